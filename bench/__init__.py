@@ -1,0 +1,1 @@
+"""Benchmarks of the plugin against its peers. Run them through `scripts/bench`."""
