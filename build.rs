@@ -1,0 +1,38 @@
+//! Compiles the C++ half of every bridge in `src/llvm` against LLVM 22's headers.
+
+use std::{env, fs, path::PathBuf, process::Command};
+
+fn main() {
+    println!("cargo::rerun-if-changed=src/llvm");
+    println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+    cxx_build::bridges(bridges())
+        .file("src/llvm/cpp/host.cpp")
+        .include("src/llvm/cpp")
+        .flag(format!("-isystem{}", llvm_config("--includedir")))
+        .std("c++17")
+        .flags(["-fno-rtti", "-fno-exceptions", "-fvisibility-inlines-hidden"])
+        .define("NDEBUG", None)
+        .debug(false)
+        .compile("bridge");
+    // Only the unit tests link libLLVM. The plugin takes it from its host.
+    println!("cargo::rustc-link-search={}", llvm_config("--libdir"));
+}
+
+fn bridges() -> Vec<PathBuf> {
+    let entries = fs::read_dir("src/llvm").expect("src/llvm is readable");
+    let mut bridges: Vec<_> = entries
+        .map(|entry| entry.expect("src/llvm is readable").path())
+        .filter(|path| fs::read_to_string(path).is_ok_and(|text| text.contains("\n#[cxx::bridge")))
+        .collect();
+    bridges.sort();
+    bridges
+}
+
+fn llvm_config(query: &str) -> String {
+    let tool = env::var("LLVM_CONFIG").unwrap_or_else(|_| "llvm-config-22".into());
+    let output = Command::new(&tool)
+        .arg(query)
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {tool} ({error}); run scripts/setup"));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}

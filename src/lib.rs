@@ -1,0 +1,39 @@
+//! An LLVM 22 pass plugin that optimises address arithmetic, stack objects, induction variables
+//! and loop nests. `docs/architecture.md` describes the layers.
+
+#[allow(dead_code)]
+mod address;
+#[allow(dead_code, unused_imports)]
+mod llvm;
+#[allow(dead_code)]
+mod pass;
+#[allow(dead_code)]
+mod plugin;
+
+use std::ffi::CStr;
+
+const VERSION: &CStr =
+    match CStr::from_bytes_with_nul(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()) {
+        Ok(version) => version,
+        Err(_) => panic!("a version holds no NUL"),
+    };
+
+/// What a host calls after loading the plugin.
+#[unsafe(no_mangle)]
+extern "C" fn llvmGetPassPluginInfo() -> llvm::PluginInfo {
+    extern "C" fn register(builder: llvm::PassBuilder) {
+        builder.register(Box::new(plugin::Geppasses));
+    }
+    llvm::PluginInfo::new(c"geppasses", VERSION, register)
+}
+
+/// Runs when the library is loaded: lld parses `-mllvm` options before it calls any plugin.
+#[cfg(not(test))]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn on_load() {
+        plugin::on_load();
+    }
+    on_load
+};

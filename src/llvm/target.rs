@@ -1,0 +1,78 @@
+//! What the target can do, and at what cost.
+
+use super::handle::handle;
+use super::{Inst, Opcode, Type};
+
+handle! {
+    Target = "gp::Target"
+}
+
+#[cxx::bridge(namespace = "gp")]
+mod ffi {
+    unsafe extern "C++" {
+        include!("target.h");
+        type Target = super::Target;
+        type Inst = crate::llvm::Inst;
+        type Type = crate::llvm::Type;
+        type Opcode = crate::llvm::Opcode;
+
+        fn target_diverges(target: Target) -> bool;
+        fn target_folds(
+            target: Target,
+            accessed: Type,
+            offset: i64,
+            scale: i64,
+            space: u32,
+        ) -> bool;
+        fn target_adds_immediate(target: Target, immediate: i64) -> bool;
+        fn target_truncates_freely(target: Target, from: Type, to: Type) -> bool;
+        fn target_registers(target: Target, vector: bool) -> u32;
+        fn target_vector_bits(target: Target) -> u32;
+        fn target_arithmetic_cost(target: Target, opcode: Opcode, ty: Type) -> u32;
+        fn target_cost(target: Target, inst: Inst) -> u32;
+    }
+}
+
+impl Target {
+    /// Whether threads run in lock step, as on a GPU.
+    pub fn is_gpu(self) -> bool {
+        ffi::target_diverges(self)
+    }
+
+    /// Whether one access can address `register + offset + scale * register`.
+    pub fn folds_address(self, accessed: Type, offset: i64, scale: i64, space: u32) -> bool {
+        ffi::target_folds(self, accessed, offset, scale, space)
+    }
+
+    pub fn adds_immediate(self, immediate: i64) -> bool {
+        ffi::target_adds_immediate(self, immediate)
+    }
+
+    pub fn truncates_freely(self, from: Type, to: Type) -> bool {
+        ffi::target_truncates_freely(self, from, to)
+    }
+
+    pub fn scalar_registers(self) -> u32 {
+        ffi::target_registers(self, false)
+    }
+
+    pub fn vector_registers(self) -> u32 {
+        ffi::target_registers(self, true)
+    }
+
+    /// The preferred width of a fixed vector, or 0.
+    pub fn vector_bits(self) -> u32 {
+        ffi::target_vector_bits(self)
+    }
+
+    /// The reciprocal throughput of a binary operation, in LLVM's units; an add is about 1.
+    pub fn arithmetic_cost(self, opcode: Opcode, ty: Type) -> u32 {
+        assert!(opcode.is_binary());
+        ffi::target_arithmetic_cost(self, opcode, ty)
+    }
+
+    /// A blend of size and latency, in LLVM's units; 0 if the instruction is free.
+    pub fn cost(self, inst: Inst) -> u32 {
+        ffi::target_cost(self, inst)
+    }
+}

@@ -1,0 +1,79 @@
+//! The plugin as a host sees it: its passes, their options, and their places in the pipelines.
+
+mod entry;
+mod params;
+mod passes;
+mod pipeline;
+
+use std::ffi::CStr;
+
+use crate::llvm::{self, AnalysisEntry, Level, Pass, Plugin, Point};
+use entry::Entry;
+
+const DISABLE: &str = "disable";
+
+/// Sets up logging and the command-line options, once, as the library loads.
+pub fn on_load() {
+    env_logger::init_from_env(env_logger::Env::new().filter("GEPPASSES_LOG"));
+    let disable =
+        (DISABLE, "Leave these passes, separated by commas, out of the default pipelines");
+    let of_passes = passes::passes().into_iter().flat_map(|entry| (entry.options)());
+    for (name, help) in of_passes.chain([disable]) {
+        llvm::register_option(params::option_name(name), help);
+    }
+}
+
+pub struct Geppasses;
+
+impl Plugin for Geppasses {
+    fn parse(&self, text: &str) -> Result<Option<Pass>, String> {
+        parse(&passes::passes(), text)
+    }
+
+    fn pipeline(&self, point: Point, level: Level) -> Result<String, String> {
+        let disabled = disabled()?;
+        let known = passes::passes();
+        let is_on = |text: &&str| {
+            let name = text.split_once('<').map_or(*text, |(name, _)| name);
+            known.iter().any(|entry| entry.name() == name) && !disabled.contains(&name)
+        };
+        Ok(pipeline::at(point, level).iter().copied().filter(is_on).collect::<Vec<_>>().join(","))
+    }
+
+    fn names(&self) -> Vec<(&'static str, &'static CStr)> {
+        passes::passes().iter().map(|entry| (entry.class, entry.name)).collect()
+    }
+
+    fn analyses(&self) -> Vec<AnalysisEntry> {
+        passes::analyses()
+    }
+}
+
+fn parse(entries: &[Entry], text: &str) -> Result<Option<Pass>, String> {
+    for entry in entries {
+        let params = match text.strip_prefix(entry.name()) {
+            Some("") => "",
+            Some(rest) if rest.starts_with('<') => rest[1..]
+                .strip_suffix('>')
+                .ok_or_else(|| format!("'{text}' lacks a closing '>'; ';' separates parameters"))?,
+            _ => continue,
+        };
+        return (entry.build)(params).map(Some);
+    }
+    Ok(None)
+}
+
+/// The passes that `-geppasses-disable` names.
+fn disabled() -> Result<Vec<&'static str>, String> {
+    let option = params::option_name(DISABLE);
+    let mut names: Vec<_> = passes::passes().iter().map(Entry::name).collect();
+    names.retain(|name| name.starts_with("rust-"));
+    let find = |word: &str| {
+        // The model is built only for rust-polyopt, and an internal error may name either.
+        let word = if word == "rust-scops" { "rust-polyopt" } else { word };
+        names.iter().copied().find(|&name| name == word).ok_or_else(|| {
+            format!("-{option}: no pass is called '{word}'; there are: {}", names.join(", "))
+        })
+    };
+    llvm::option_values(&option).iter().flat_map(|list| list.split(',')).map(find).collect()
+}

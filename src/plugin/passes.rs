@@ -1,0 +1,25 @@
+//! The table of passes and analyses.
+
+use super::entry::Entry;
+use super::pipeline;
+use crate::llvm::AnalysisEntry;
+
+#[rustfmt::skip]
+pub fn passes() -> Vec<Entry> {
+    vec![
+        // Address arithmetic.
+
+        // Stack objects.
+
+        // Induction variables.
+
+        // Loop nests.
+
+        // After any that asks for it.
+        pipeline::clean_up(),
+    ]
+}
+
+pub fn analyses() -> Vec<AnalysisEntry> {
+    vec![]
+}

@@ -1,0 +1,38 @@
+//! The places of the passes in LLVM's default pipelines. `docs/architecture.md` gives the reasons.
+
+use std::ffi::CStr;
+
+use super::entry::{self, Entry};
+use crate::llvm::{Body, Level, Point};
+use crate::pass::Declared;
+
+/// The passes to add at a point, as pipeline text.
+pub fn at(point: Point, level: Level) -> &'static [&'static str] {
+    let may_grow = level.speed >= 2 && level.size == 0;
+    match point {
+        _ if level.speed == 0 => &[],
+        Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl"],
+        Point::ScalarOptimizerLate => &["rust-sroa"],
+        Point::VectorizerStart if may_grow => {
+            &["rust-polyopt", "rust-indvars<split>", "rust-clean-up"]
+        }
+        Point::VectorizerStart => &["rust-indvars", "rust-clean-up"],
+        Point::Last => &["rust-slsr"],
+        _ => &[],
+    }
+}
+
+/// LLVM runs no clean-up between our loop passes and its vectoriser, so this one does, in the
+/// functions where a pass has asked for it.
+#[derive(Default)]
+struct CleanUp;
+
+impl Declared for CleanUp {
+    const NAME: &CStr = c"rust-clean-up";
+    const CLASS: &str = "RustCleanUpPass";
+}
+
+pub fn clean_up() -> Entry {
+    const PASSES: &str = "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+    Entry::of::<CleanUp>(|text| entry::build(text, |CleanUp| Body::CleanUp(PASSES)))
+}
