@@ -3,6 +3,7 @@
 
 #[allow(dead_code)]
 mod address;
+mod indvars;
 #[allow(dead_code, unused_imports)]
 mod llvm;
 #[allow(dead_code)]

@@ -12,6 +12,7 @@ pub fn passes() -> Vec<Entry> {
         // Stack objects.
 
         // Induction variables.
+        Entry::on_loops::<crate::indvars::IndVars>(),
 
         // Loop nests.
 

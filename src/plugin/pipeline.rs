@@ -14,9 +14,9 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
         Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl"],
         Point::ScalarOptimizerLate => &["rust-sroa"],
         Point::VectorizerStart if may_grow => {
-            &["rust-polyopt", "rust-indvars<split>", "rust-clean-up"]
+            &["rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
         }
-        Point::VectorizerStart => &["rust-indvars", "rust-clean-up"],
+        Point::VectorizerStart => &["rust-indvars<late>", "rust-clean-up"],
         Point::Last => &["rust-slsr"],
         _ => &[],
     }

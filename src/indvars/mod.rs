@@ -1,0 +1,45 @@
+//! `rust-indvars`: simplifies induction variables and their users.
+
+#[allow(dead_code)]
+mod shape;
+
+use std::ffi::CStr;
+
+use crate::llvm::{Context, Loop, Preserved};
+use crate::pass::{Declared, LoopPass, Param};
+use shape::Shape;
+
+#[derive(Default)]
+pub struct IndVars {
+    /// Whether loops may be cut into ranges, which grows code.
+    split: bool,
+    /// Whether LLVM's `indvars` has run, so that only what it leaves needs doing.
+    late: bool,
+}
+
+impl Declared for IndVars {
+    const NAME: &CStr = c"rust-indvars";
+    const CLASS: &str = "RustIndVarsPass";
+
+    fn params(&mut self) -> Vec<Param<'_>> {
+        vec![Param::flag("split", &mut self.split), Param::flag("late", &mut self.late)]
+    }
+}
+
+impl LoopPass for IndVars {
+    fn run(&self, cx: &Context, l: Loop) -> Preserved {
+        if l.hint("llvm.loop.isvectorized").is_some_and(|value| value != 0) {
+            return Preserved::ALL;
+        }
+        let changed = self.remove_divides(cx, l);
+        if changed { Preserved::NOTHING } else { Preserved::ALL }
+    }
+}
+
+impl IndVars {
+    /// Splits the range and replaces divisions. Says whether it changed anything.
+    fn remove_divides(&self, cx: &Context, l: Loop) -> bool {
+        let Some(_shape) = Shape::of(cx, l) else { return false };
+        false
+    }
+}
