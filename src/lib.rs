@@ -10,6 +10,8 @@ mod llvm;
 mod pass;
 #[allow(dead_code)]
 mod plugin;
+#[allow(dead_code, unused_imports)]
+mod scop;
 
 use std::ffi::CStr;
 

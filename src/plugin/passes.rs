@@ -22,5 +22,5 @@ pub fn passes() -> Vec<Entry> {
 }
 
 pub fn analyses() -> Vec<AnalysisEntry> {
-    vec![]
+    vec![AnalysisEntry::of::<crate::scop::Scops>()]
 }

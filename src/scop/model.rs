@@ -1,0 +1,224 @@
+//! The model of one region: plain data, from which its code can be generated again without a look
+//! at its old control flow.
+//!
+//! If every [`Check`] passes, then running the statements in the order of [`Scop::body`], and
+//! going on from [`Region::exit`], does exactly what the region does. All numbers are exact
+//! integers; the checks ensure that the program's own arithmetic does not wrap.
+
+use super::affine::{Affine, Conjunction, Polynomial, Set};
+use crate::llvm::{Block, Inst, Location, Loop, Type, Value};
+
+pub type InvariantId = usize;
+pub type ArrayId = usize;
+pub type StatementId = usize;
+pub type ExprId = usize;
+
+#[derive(Clone)]
+pub struct Scop {
+    pub region: Region,
+    pub invariants: Vec<Invariant>,
+    pub params: Vec<Param>,
+    pub quotients: Vec<Quotient>,
+    pub arrays: Vec<Array>,
+    /// In the order of the schedule.
+    pub statements: Vec<Statement>,
+    /// The original schedule.
+    pub body: Vec<Node>,
+    /// The run-time test, in the order in which it must be made.
+    pub checks: Vec<Check>,
+    /// What is known of the parameters once the checks have passed.
+    pub context: Conjunction,
+}
+
+/// Where new code joins the function.
+#[derive(Clone)]
+pub struct Region {
+    /// The terminator before which the test goes. It dominates the region.
+    pub entry: Inst,
+    /// The edge by which the modelled code leaves. New code joins in the middle of it.
+    pub exit: (Block, Block),
+    /// The outermost loops that are modelled, in order.
+    pub loops: Vec<Loop>,
+    /// The instructions of the region whose results are used after the exit, by the phis of its
+    /// target or later, each with its value there.
+    pub live_outs: Vec<(Inst, LiveOut)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LiveOut {
+    Invariant(InvariantId),
+    /// The last value written to this scalar.
+    Scalar(ArrayId),
+}
+
+/// A value that the region does not change. It refers only to earlier ones.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Invariant {
+    /// A constant, or a value that is available at the entry.
+    Value(Value),
+    /// A copy of an instruction of the region, with these operands in place of its leading ones.
+    /// If it is a load or may trap, it may only run at its [`Check::Evaluate`].
+    Copy(Inst, Vec<InvariantId>),
+}
+
+/// An integer invariant of at most 64 bits, read as signed. It may be poison where the program
+/// would not have used it, so freeze it.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// Unique, and fit for isl.
+    pub name: String,
+    pub value: InvariantId,
+}
+
+/// `floor(dividend / divisor)`. The dividend refers only to earlier quotients.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quotient {
+    pub dividend: Affine,
+    /// At least 2.
+    pub divisor: i64,
+}
+
+/// One step of the run-time test. A step may rely on all earlier ones having passed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// The parameter lies in this closed range. The ranges come first and keep every later
+    /// [`Check::NonNegative`], stride, bound and subscript within 64 signed bits.
+    Range(usize, i64, i64),
+    /// At least one of these polynomials in the parameters is at least 0. Mostly there is one.
+    NonNegative(Vec<Polynomial>),
+    /// From here on, this invariant load or division is safe. Branch on the earlier steps first.
+    Evaluate(InvariantId),
+    /// The bytes within the extents of two arrays do not overlap. For an array of rows that means
+    /// each row in its extent; named twice, its rows must not overlap one another.
+    Disjoint(ArrayId, ArrayId),
+}
+
+/// Cells of one type. Different subscripts, or different arrays of which one is written, mean
+/// different cells.
+#[derive(Clone, Debug)]
+pub struct Array {
+    /// Unique, and fit for isl.
+    pub name: String,
+    pub storage: Storage,
+    pub element: Type,
+    /// The least alignment of any access.
+    pub alignment: u64,
+    /// Outermost first. A scalar has none.
+    pub dimensions: Vec<Dimension>,
+    pub is_written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// A cell is at `base + offset + Σ subscript * stride` bytes.
+    Memory { base: InvariantId, offset: i64 },
+    /// The first subscript picks a pointer, at `table + offset + subscript * stride`, and the
+    /// others count from where that points. The table is also an array of its own, never written.
+    Rows { table: InvariantId, offset: i64 },
+    /// A register of the old code. No value passes from one iteration to another of the
+    /// `private_depth` outermost loops around its accesses, so each may have its own copy.
+    Scalar { private_depth: usize },
+    /// `errno`, which exists only where the order of the calls that set it matters.
+    Errno,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dimension {
+    /// In bytes: a positive polynomial in the parameters.
+    pub stride: Polynomial,
+    /// Every subscript is at least the least of these forms in the parameters,
+    pub lowest: Vec<Affine>,
+    /// and at most the greatest of these. Both are empty if a subscript is not affine.
+    pub highest: Vec<Affine>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Loop(Band),
+    Statement(StatementId),
+}
+
+/// A loop whose counter goes up by 1. Where the source counts up by 1 it is the source's counter;
+/// where the source counts down by 1, its negation; otherwise it counts from 0.
+#[derive(Clone, Debug)]
+pub struct Band {
+    /// `None` for the loop that a `memset` or `memcpy` stands for.
+    pub source: Option<Loop>,
+    /// Its bounds: the constraints that name its counter, and otherwise only outer ones.
+    pub bounds: Conjunction,
+    pub body: Vec<Node>,
+}
+
+/// One assignment. All its reads come before its write.
+#[derive(Clone)]
+pub struct Statement {
+    /// How many loops surround it.
+    pub depth: usize,
+    /// Its instances: the bounds of those loops, and the affine conditions around it.
+    pub domain: Set,
+    /// Each refers only to earlier ones.
+    pub exprs: Vec<Expr>,
+    pub reads: Vec<Access>,
+    pub write: Access,
+    pub value: ExprId,
+    /// A condition on data. Where it is false nothing else is evaluated, and nothing is written.
+    pub guard: Option<ExprId>,
+    /// What its calls may write. These order statements, and need no code.
+    pub clobbers: Vec<Access>,
+    pub reduction: Option<Reduction>,
+    pub location: Option<Location>,
+}
+
+/// `cell = cell ∘ rest`, with `∘` associative and commutative, and no other use of the cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Reduction {
+    /// The index in `reads` of the cell.
+    pub read: usize,
+    /// Whether any order gives the same bits or `reassoc` allows it. Drop `nsw` and `nuw` if so.
+    pub may_reorder: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub array: ArrayId,
+    /// One for each dimension.
+    pub subscripts: Vec<Affine>,
+    /// A further offset in bytes that depends on data. With one, any cell may be meant.
+    pub indirect: Option<ExprId>,
+    /// A load or store of the old code, for its location and its `!tbaa`.
+    pub source: Option<Inst>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// The value of `reads[index]`.
+    Read(usize),
+    Invariant(InvariantId),
+    /// Wrapped to this integer type.
+    Affine(Affine, Type),
+    /// An `i1`: whether the instance lies in the set.
+    Within(Set),
+    /// A copy of an instruction with these operands in place of its leading ones, so that a call
+    /// keeps its callee. It touches no memory, but that a call may set `errno`.
+    Copy(Inst, Vec<ExprId>),
+    /// A condition, then the values for true and for false. Unlike a copy of a `select`, it
+    /// evaluates only the side that is chosen: the other may trap or be out of bounds.
+    Choice(ExprId, ExprId, ExprId),
+}
+
+impl Node {
+    /// The loops on the longest path down from here.
+    pub fn depth(&self) -> usize {
+        match self {
+            Node::Loop(band) => 1 + band.body.iter().map(Node::depth).max().unwrap_or(0),
+            Node::Statement(_) => 0,
+        }
+    }
+}
+
+impl Scop {
+    /// The depth of its deepest nest.
+    pub fn depth(&self) -> usize {
+        self.body.iter().map(Node::depth).max().unwrap_or(0)
+    }
+}
