@@ -8,7 +8,7 @@
 //! |---|---|
 //! | read and edit IR | `value`, `inst`, `op` (typed views), `block`, `types`, `constant`, `builder` |
 //! | erase, remark, reach analyses | `context` |
-//! | ask analyses | `dominators`, `loops`, `evolution`, `facts`, `target` |
+//! | ask analyses | `dominators`, `loops`, `evolution`, `facts`, `frequency`, `target` |
 //! | join a host | `host`, `options` |
 //!
 //! A topic is one file here, with its own `#[cxx::bridge]` and a header of the same name in
@@ -21,6 +21,7 @@ mod context;
 mod dominators;
 mod evolution;
 mod facts;
+mod frequency;
 mod handle;
 mod host;
 mod inst;
