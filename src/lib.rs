@@ -12,6 +12,7 @@ mod pass;
 mod plugin;
 #[allow(dead_code, unused_imports)]
 mod scop;
+mod slsr;
 
 use std::ffi::CStr;
 

@@ -8,6 +8,7 @@ use crate::llvm::AnalysisEntry;
 pub fn passes() -> Vec<Entry> {
     vec![
         // Address arithmetic.
+        Entry::function::<crate::slsr::Slsr>(),
 
         // Stack objects.
 

@@ -1,0 +1,101 @@
+//! A function's reachable instructions, numbered in reverse post-order.
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use crate::llvm::{Block, Context, Inst, Loop, Loops, Opcode, Value};
+
+/// An instruction, or the place just before it. One that dominates another has a lower position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct Position(u32);
+
+impl Position {
+    pub const ENTRY: Self = Self(0);
+}
+
+/// Holding a basis in a register for longer than this is not worth the instructions that it saves.
+const NEAR: u32 = 256;
+/// Over a longer stretch, other work is likely to want all the registers at some point.
+const QUIET: u32 = 128;
+
+pub struct Order<'a> {
+    pub cx: &'a Context,
+    loops: Loops,
+    instructions: Vec<Inst>,
+    /// Few functions get far enough to need these two.
+    positions: OnceCell<FxHashMap<Inst, Position>>,
+    last_uses: RefCell<FxHashMap<Value, Position>>,
+}
+
+impl<'a> Order<'a> {
+    pub fn new(cx: &'a Context) -> Self {
+        let blocks = cx.function().reverse_post_order();
+        Self {
+            cx,
+            loops: cx.loops(),
+            instructions: blocks.into_iter().flat_map(Block::instructions).collect(),
+            positions: OnceCell::new(),
+            last_uses: RefCell::default(),
+        }
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = (Inst, Position)> {
+        self.instructions.iter().copied().zip((0..).map(Position))
+    }
+
+    pub fn inst(&self, position: Position) -> Inst {
+        self.instructions[position.0 as usize]
+    }
+
+    pub fn block(&self, position: Position) -> Block {
+        self.inst(position).block()
+    }
+
+    pub fn loop_at(&self, position: Position) -> Option<Loop> {
+        self.loops.around(self.block(position))
+    }
+
+    fn position(&self, inst: Inst) -> Option<Position> {
+        self.positions.get_or_init(|| self.instructions().collect()).get(&inst).copied()
+    }
+
+    /// The last reachable user of an instruction or an argument.
+    pub fn last_use(&self, value: Value) -> Position {
+        *self.last_uses.borrow_mut().entry(value).or_insert_with(|| {
+            value.users().filter_map(|user| self.position(user)).max().unwrap_or(Position::ENTRY)
+        })
+    }
+
+    /// A position dominates itself.
+    pub fn dominates(&self, above: Position, below: Position) -> bool {
+        let (upper, lower) = (self.block(above), self.block(below));
+        above <= below && (upper == lower || self.cx.dominators().dominates(upper, lower))
+    }
+
+    /// The last place that dominates both.
+    pub fn meet(&self, one: Position, other: Position) -> Position {
+        let (first, second) = (one.min(other), one.max(other));
+        if self.dominates(first, second) {
+            return first;
+        }
+        let common = self.cx.dominators().common(self.block(first), self.block(second));
+        self.position(common.terminator()).expect("a dominator of reachable code is reachable")
+    }
+
+    pub fn are_near(&self, earlier: Position, later: Position) -> bool {
+        later.0.saturating_sub(earlier.0) <= NEAR
+    }
+
+    /// Whether the stretch is short and calls nothing, so that some registers are likely free.
+    pub fn is_quiet_between(&self, start: Position, end: Position) -> bool {
+        let is_call = |inst: &Inst| inst.as_call().is_some_and(|call| call.intrinsic().is_none());
+        end.0 - start.0 <= QUIET
+            && !self.instructions[start.0 as usize..end.0 as usize].iter().any(is_call)
+    }
+
+    /// Nothing may stand before a `catchswitch`, and a `callbr` may define the operands.
+    pub fn can_insert_at(&self, position: Position) -> bool {
+        !matches!(self.inst(position).opcode(), Opcode::CatchSwitch | Opcode::CallBr)
+    }
+}

@@ -1,0 +1,231 @@
+//! Proposes code for the members of a family.
+//!
+//! A proposal has no flags and depends only on the atoms of its polynomial, so it is poison only
+//! where the instruction that it replaces was.
+
+use rustc_hash::FxHashMap;
+
+use super::bases::{Link, shorten};
+use super::cone::Cone;
+use super::graph::{Expr, Graph, Node, NodeId, Operation};
+use super::order::{Order, Position};
+use super::polynomial::{Polynomial, wrap};
+use super::rows::Rows;
+use crate::llvm::Type;
+
+/// How to compute the row from which the others are reached.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The first member's, from that member as it is: it must come first and never be poison.
+    Kept,
+    /// The first member's, by the same operations without their flags.
+    Copied,
+    /// This row, factored afresh.
+    Factored(usize),
+}
+
+/// One of the ways to compute a family. The cost model picks among them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Strategy {
+    pub origin: Origin,
+    /// Whether each row includes its members' least constant, or all have the origin's.
+    pub carries_constants: bool,
+    /// See [`shorten`].
+    pub fan: usize,
+}
+
+/// Proposed nodes, by what they compute.
+pub type Proposals = FxHashMap<Operation, NodeId>;
+
+pub struct Synthesis<'a> {
+    graph: &'a mut Graph,
+    order: &'a Order<'a>,
+    cone: &'a Cone,
+    /// What has been chosen for other families.
+    chosen: &'a Proposals,
+    made: Proposals,
+    /// Only instructions before this can be operands.
+    place: Position,
+}
+
+impl<'a> Synthesis<'a> {
+    pub fn new(
+        graph: &'a mut Graph,
+        order: &'a Order,
+        cone: &'a Cone,
+        chosen: &'a Proposals,
+    ) -> Self {
+        Self { graph, order, cone, chosen, made: Proposals::default(), place: Position::ENTRY }
+    }
+
+    /// Gives a node for each member, and all the nodes that it made.
+    pub fn run(
+        mut self,
+        rows: &Rows,
+        strategy: Strategy,
+        max_chain: usize,
+    ) -> (Vec<NodeId>, Proposals) {
+        let origin = if let Origin::Factored(row) = strategy.origin { row } else { 0 };
+        let links = shorten(&rows.neighbours.link(origin), &rows.sums, strategy.fan, max_chain);
+        let places = self.places(rows, &links);
+        let first = rows.members[0].node;
+        let core = self.graph.peel_constant(first).0;
+        let shared_constant = match strategy.origin {
+            Origin::Factored(_) => 0,
+            Origin::Kept | Origin::Copied => self.graph.polynomial(core).constant(),
+        };
+        let constant = |row| match strategy.carries_constants {
+            true => rows.least_constants[row],
+            false => shared_constant,
+        };
+        let sum = |row: usize| rows.sums[row].with_constant(constant(row));
+
+        let mut nodes = vec![first; rows.sums.len()];
+        for &Link { row, basis } in &links {
+            self.place = places[row];
+            let node = match (basis, strategy.origin) {
+                (Some(basis), _) => self.add(nodes[basis], &sum(row).minus(&sum(basis))),
+                (None, Origin::Kept | Origin::Copied) if row == 0 => {
+                    let start =
+                        if strategy.origin == Origin::Kept { core } else { self.copy(core) };
+                    self.plus(start, constant(row).wrapping_sub(shared_constant))
+                }
+                (None, _) => self.factored(&sum(row)),
+            };
+            nodes[row] = self.unless_same(node, rows.members[rows.first_members[row]].node);
+        }
+
+        let replacements = rows.members.iter().map(|member| {
+            if member.node == first && strategy.origin == Origin::Kept {
+                return first;
+            }
+            self.place = self.graph.position(member.node);
+            let own = self.graph.polynomial(member.node).constant();
+            let node = self.plus(nodes[member.row], own.wrapping_sub(constant(member.row)));
+            self.unless_same(node, member.node)
+        });
+        (replacements.collect(), self.made)
+    }
+
+    /// Where each row is needed: before its members, and before the rows that it is the basis of.
+    fn places(&self, rows: &Rows, links: &[Link]) -> Vec<Position> {
+        let mut places = rows.heads.clone();
+        for link in links.iter().rev() {
+            if let Some(basis) = link.basis {
+                places[basis] = self.order.meet(places[basis], places[link.row]);
+            }
+        }
+        places
+    }
+
+    /// Gives `member` if it is here and already does what `node` proposes.
+    fn unless_same(&self, node: NodeId, member: NodeId) -> NodeId {
+        let is_same = self.graph[node].position.is_none()
+            && self.graph[member].position == Some(self.place)
+            && self.cone.is_reusable(member)
+            && self.graph[node].operation() == self.graph[member].operation();
+        if is_same { member } else { node }
+    }
+
+    /// Finds or makes a node.
+    fn make(&mut self, expr: Expr, ty: Type, bits: u32) -> NodeId {
+        let operation = Operation::new(expr, ty);
+        let is_available = |&node: &NodeId| {
+            let position = self.graph[node].position;
+            position.is_none_or(|it| it != self.place && self.order.dominates(it, self.place))
+        };
+        let proposed = self.made.get(&operation).or_else(|| self.chosen.get(&operation));
+        let found = proposed.copied().or_else(|| self.cone.find(operation).filter(is_available));
+        found.unwrap_or_else(|| {
+            let node = self.graph.add(Node { expr: operation.expr, ty, bits, position: None });
+            self.made.insert(operation, node);
+            node
+        })
+    }
+
+    /// Finds or makes a node with the type of `like`.
+    fn make_like(&mut self, like: NodeId, expr: Expr) -> NodeId {
+        self.make(expr, self.graph[like].ty, self.graph[like].bits)
+    }
+
+    /// The operations of one of the program's nodes, with its casts applied to the atoms.
+    fn copy(&mut self, node: NodeId) -> NodeId {
+        match (self.graph[node].expr, self.graph.meaning(node).distributed) {
+            (_, Some(distributed)) => self.copy(distributed),
+            (Expr::Atom(_) | Expr::Number(_), _) => node,
+            (cast @ Expr::Cast(..), _) => self.make_like(node, cast),
+            (expr, _) => {
+                let expr = expr.map_operands(|operand| self.copy(operand));
+                self.make_like(node, expr)
+            }
+        }
+    }
+
+    fn plus(&mut self, node: NodeId, number: i128) -> NodeId {
+        match wrap(number, self.graph[node].bits) {
+            0 => node,
+            number => self.make_like(node, Expr::Plus(node, number)),
+        }
+    }
+
+    fn times(&mut self, node: NodeId, number: i128) -> NodeId {
+        match wrap(number, self.graph[node].bits) {
+            1 => node,
+            number => self.make_like(node, Expr::Times(node, number)),
+        }
+    }
+
+    /// `node + sum`.
+    fn add(&mut self, node: NodeId, sum: &Polynomial) -> NodeId {
+        if sum.terms().is_empty() {
+            self.plus(node, sum.constant())
+        } else if sum.is_negative() {
+            let negated = self.value(&sum.scaled(-1));
+            self.make_like(node, Expr::Sub(node, negated))
+        } else {
+            let value = self.value(sum);
+            self.make_like(node, Expr::Add(node, value))
+        }
+    }
+
+    /// An integer with at least one term, in the way that the program computes it, if it does.
+    fn value(&mut self, sum: &Polynomial) -> NodeId {
+        match self.cone.find_value(sum) {
+            Some(node) => self.copy(node),
+            None => self.factored(sum),
+        }
+    }
+
+    /// An integer or an address with at least one term, by Horner's rule.
+    fn factored(&mut self, sum: &Polynomial) -> NodeId {
+        if let Some(base) = sum.atoms().into_iter().find(|&atom| self.graph[atom].ty.is_pointer()) {
+            let offset = sum.divide(base).1;
+            let address = self.add(base, &offset.with_constant(0));
+            return self.plus(address, offset.constant());
+        }
+        let (content, primitive) = sum.factor_content();
+        if content != 1 {
+            let value = self.value(&primitive);
+            return self.times(value, content);
+        }
+        if sum.constant() != 0 {
+            let value = self.value(&sum.with_constant(0));
+            return self.plus(value, sum.constant());
+        }
+        let atom = sum.commonest_atom().expect("there is a term");
+        let (quotient, remainder) = sum.divide(atom);
+        if remainder.terms().is_empty() {
+            let atom = self.copy(atom);
+            if quotient.terms().is_empty() {
+                return self.times(atom, quotient.constant());
+            }
+            let quotient = self.value(&quotient);
+            return self.make_like(atom, Expr::Mul(quotient, atom));
+        }
+        let multiple = sum.minus(&remainder);
+        let (left, right) =
+            if remainder.is_negative() { (multiple, remainder) } else { (remainder, multiple) };
+        let left = self.value(&left);
+        self.add(left, &right)
+    }
+}
