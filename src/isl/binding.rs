@@ -229,6 +229,7 @@ pub(super) use lists;
 /// - `new`: a constructor, which consumes all.
 macro_rules! bind {
     ($name:ident, $c:ident: $($mode:ident $function:ident $params:tt -> $result:ty;)*) => {
+        #[allow(clippy::wrong_self_convention, reason = "the names are isl's")]
         impl $name {
             $(bind!(@$mode $c $function $params $result);)*
         }

@@ -21,7 +21,7 @@ pub use binding::Object;
 use binding::{FromIsl, ToIsl, bind, lists, objects};
 pub use linear::{Condition, Linear};
 
-#[allow(non_camel_case_types, non_upper_case_globals, dead_code)]
+#[allow(non_camel_case_types, non_upper_case_globals, dead_code, clippy::upper_case_acronyms)]
 mod sys {
     include!(concat!(env!("OUT_DIR"), "/isl.rs"));
 }
