@@ -30,6 +30,10 @@ mod op;
 mod opcode;
 mod options;
 mod target;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 
