@@ -1,0 +1,1 @@
+"""Seeded differential testing of the passes. docs/trust.md describes the method."""

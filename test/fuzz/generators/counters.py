@@ -1,0 +1,116 @@
+"""Loops whose counters meet remainders, quotients, clamps and checks, at any width."""
+
+from random import Random
+
+from fuzz.program import INTEGERS, WORDS, Input, Integer, Program
+
+# T is the counter's type, and K a small constant. `w`, `r` and `s` live across iterations.
+STATEMENTS = [
+    "B[i] = A[i % n] + C[i];",
+    "B[i] ^= A[(i + k) % n];",
+    "B[(i + k) % n] = A[i];",
+    "B[i] = A[(i + 1) % hi] + A[(i + hi - 1) % hi];",
+    "B[i] = A[i / n] + C[i % n];",
+    "B[i % n * m + i / n] = A[i];",
+    "if (i % n == 0) B[i] += 1;",
+    "if (i % K == 1) s += A[i];",
+    "s = s * 3 + (T)(i + k) % n;",
+    "s = s * 3 + (T)(i * K + k) / n;",
+    "s = s * 3 + (T)(k - i) % n + (T)(i * m) % n;",
+    "s = s * 3 + i / K + i % K + (i >> 2) + (i | 1) / 2;",
+    "s += (T)A[i & 255] / n;",
+    "s += (T)(s * 0x9e3779b97f4a7c15) % n;",
+    "B[i & 255] = (T)(A[i & 255] * 0x100000001) / n;",
+    "w = (w + 1) % n; s = s * 3 + w;",
+    "s += A[w]; w = (w + k) % n;",
+    "w = (T)(w + m) % n; s = s * 3 + w;",
+    "B[i] = A[i > 0 ? i - 1 : 0] + A[i + 1 < m ? i + 1 : m - 1];",
+    "B[i] = A[i - K < k ? k : i - K > m ? m : i - K];",
+    "if (i == 0 || i == hi - 1) B[i] = 0; else B[i] = A[i - 1] + A[i + 1];",
+    "if (i < k) s += A[i & 255]; else s ^= i;",
+    "if (i + K >= m) s += 7;",
+    "if (i >= m) fail(1); B[i & 255] += A[i & 255];",
+    "if ((u64)i >= (u64)m) fail(2); B[i] = A[i] + 1;",
+    "if ((u64)(i + k) >= (u64)m) fail(3); s += A[i + k];",
+    "if ((u64)i * K + 1 >= (u64)m) fail(4); s += A[i * K + 1];",
+    "if ((u64)(hi - 1 - i) >= (u64)m) fail(5); B[hi - 1 - i] = A[i];",
+    "if (i % n >= n) fail(6);",
+    "if (A[i & 255] & 1) { if (w >= hi) fail(7); B[w++ & 255] = i; }",
+    "if (A[i & 255] & 2) { if (r > i) fail(8); r++; }",
+    "if (i == m) break;",
+    "if (A[i & 255] % 61 == 0) return s + i;",
+    "s += i;",
+    "s += (u64)i * i + k;",
+    "s += K; r += k;",
+    "s ^= k;",
+    "s = s * 2; w += i & 1;",
+    "r = i;",
+    "if (i > k) r++;",
+    "{ T t; if (__builtin_add_overflow(i, k, &t)) fail(9); s += t; }",
+    "s += __builtin_elementwise_sub_sat(i, k) + __builtin_elementwise_min(i, m);",
+    "s += (T)(double)(i8)i + (i64)(i16)i;",
+    "for (T j = lo; j < i && j < lo + 9; j++) s += j % n + j;",
+    "for (float x = 0; x < K; x += 1) s += x;",
+    "{ T l = 0, u = m; while (l < u) { T mid = l + (u - l) / 2; if (mid >= m) fail(10);"
+    " if (A[mid & 255] & 4) l = mid + 1; else u = mid; } s += l; }",
+]
+
+HEADS = [
+    "i = 0; i < hi; i++",
+    "i = 0; i < hi; i++",
+    "i = lo; i < hi; i++",
+    "i = lo; i < hi; i++",
+    "i = lo; i != hi; i++",
+    "i = lo; i <= hi; i++",
+    "i = lo; i < hi; i += K",
+    "i = lo; i < hi; i += step",
+    "i = 0; i < m / K; i++",
+    "i = lo; i + K < hi; i++",
+    "i = hi; i > lo; i--",
+    "i = hi; i-- > lo;",
+    "i = hi; i >= lo + K; i -= K",
+]
+
+
+def generate(random: Random) -> Program:
+    ty = random.choice([*INTEGERS, *WORDS, *WORDS])
+    statements = random.sample(STATEMENTS, random.choice([1, 1, 1, 2, 2, 3, 4]))
+    lines = [f"for ({random.choice(HEADS)}) {{", *statements, "}"]
+    if random.random() < 0.15:
+        lines = ["for (u32 outer = 0; outer < step; outer++, k++) {", *lines, "}"]
+    names = ("lo", "hi", "n", "m", "k", "step")
+    body = [
+        f"typedef {ty} T;",
+        f"T {', '.join(f'{name} = {name}_' for name in names)};",
+        f"T i = 0, w = {random.choice(['0', '0', 'lo', 'k'])}, r = 0;",
+        "u64 s = 1;",
+        *(line.replace("K", str(random.choice([2, 3, 4, 7]))) for line in lines),
+        f"return s + (u64)w * 5 + (u64)r * 7{random.choice(['', ' + (u64)i * 11'])};",
+    ]
+    pointer = f"{random.choice(['u8', 'u32', 'u32', 'u64'])} *"
+    passed = ty if ty.bits >= 32 else "i32"
+    parameters = [*(pointer + name for name in "ABC"), *(f"{passed} {name}_" for name in names)]
+    inputs = [_input(random, ty, extreme=number >= 8) for number in range(16)]
+    return Program(", ".join(parameters), body, inputs)
+
+
+def _input(random: Random, ty: Integer, extreme: bool) -> Input:
+    trips = min(random.choice([0, 1, 2, 5, 17, 70, 130, 400, 900]), ty.greatest)
+    low = random.choice([0, 0, 1, 3, -5 * ty.signed])
+    period = random.choice([1, 2, 3, 8, 13, 33, 64, 100, 257, trips])
+    limit = random.choice([trips, trips + 9, 3 * trips + 4, trips // 2, trips - 1, 0])
+    numbers = [
+        low,
+        low + trips,
+        period,
+        limit,
+        random.choice([0, 1, 2, 7, 50]),
+        random.randint(1, 5),
+    ]
+    if extreme:
+        for index in random.sample([0, 0, 2, 3, 4], 2):
+            wild = [ty.near_limit(random, 3), ty.near_limit(random, trips), -numbers[index]]
+            numbers[index] = random.choice([*wild, random.getrandbits(ty.bits)])
+        numbers[1] = numbers[0] + trips
+    at = random.choices([(16384, 32768, 49152), (16384, 16392, 16376)], [5, 1])[0]
+    return Input(numbers, at, size=65536)

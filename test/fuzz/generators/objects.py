@@ -1,0 +1,177 @@
+"""Stack objects under unions, partial copies, chosen pointers and run-time indices."""
+
+from dataclasses import dataclass
+from random import Random
+
+from fuzz.program import Input, Program
+
+SIZES = {"u8": 1, "i16": 2, "u32": 4, "u64": 8, "float": 4, "double": 8}
+WIDE = {"u8x4": 4, "u32x2": 8, "f32x4": 16, "u32x4": 16, "unsigned __int128": 16}
+PRELUDE = [
+    "typedef u8 u8x4 __attribute__((vector_size(4)));",
+    "typedef u32 u32x2 __attribute__((vector_size(8)));",
+    "typedef u32 u32x4 __attribute__((vector_size(16)));",
+    "typedef float f32x4 __attribute__((vector_size(16)));",
+    "#define AT(T, p) (((struct __attribute__((packed)) { T it; } *)(p))->it)",
+    "#define BITS(x) ({ __auto_type v = (x); u64 w[2] = {0};"
+    " __builtin_memcpy(w, &v, sizeof v); w[0] * 3 + w[1]; })",
+    "u64 h = a;",
+]
+
+
+@dataclass(frozen=True)
+class Field:
+    """An array, or a scalar if it has no dimensions."""
+
+    path: str
+    element: str
+    dimensions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Object:
+    name: str
+    fields: list[Field]
+    size: int
+    """At most its `sizeof`."""
+
+
+class Writer:
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.lines = list(PRELUDE)
+        self.dynamic = random.choice([0, 0, 0.3, 0.9])
+        self.counters: list[str] = []
+        self.objects = [self.declare(f"o{number}") for number in range(random.randint(1, 3))]
+        kinds = [self.read, self.write, self.update, self.punned, self.copy, self.fill]
+        kinds += [self.chosen, self.through_pointer, self.escape, self.branch, self.loop]
+        # A program that used every kind would never leave an object worth promoting.
+        self.kinds = [self.read, self.write, *random.sample(kinds, random.randint(1, 6))]
+
+    def declare(self, name: str) -> Object:
+        random = self.random
+        keyword = random.choice(["struct", "struct", "union", "struct __attribute__((packed))"])
+        fields, sizes, members = [], [], []
+        for number in range(random.choice([1, 1, 2, 3, 5])):
+            element = random.choice(list(SIZES))
+            shape = random.choice([(), (), (2,), (3,), (4,), (4,), (8,), (16,), (2, 2), (3, 3)])
+            members.append(f"{element} f{number}{''.join(f'[{n}]' for n in shape)};")
+            fields.append(Field(f"{name}.f{number}", element, shape))
+            sizes.append(SIZES[element] * (shape or (1,))[0] * (*shape, 1, 1)[1])
+        self.lines.append(f"{keyword} {{ {' '.join(members)} }} {name};")
+        start = f"A + {random.randrange(64)}"
+        whole = f"__builtin_memcpy(&{name}, {start}, sizeof {name});"
+        self.lines.append(random.choice([whole, f"__builtin_memset(&{name}, 0, sizeof {name});"]))
+        return Object(name, fields, max(sizes) if keyword == "union" else sum(sizes))
+
+    def number(self) -> str:
+        return self.random.choice(["a", "b", "c", "d", "h", "(h >> 7)", *self.counters * 3])
+
+    def index(self, count: int) -> str:
+        if self.random.random() >= self.dynamic:
+            return str(self.random.randrange(count))
+        number = self.random.choice([self.number(), f"A[{self.number()} & 255]"])
+        low_bits = (1 << count.bit_length() - 1) - 1
+        forms = [f"(u32){number} % {count}", f"{number} & {low_bits}"]
+        return self.random.choice([*forms, f"{count - 1} - (i32)({number} & {low_bits})"])
+
+    def place(self) -> tuple[str, str]:
+        """An lvalue and its type."""
+        field = self.random.choice(self.random.choice(self.objects).fields)
+        return field.path + "".join(f"[{self.index(n)}]" for n in field.dimensions), field.element
+
+    def span(self, size: int) -> str:
+        """A pointer to `size` bytes, in an object if one is large enough."""
+        roomy = [each for each in self.objects if each.size >= size]
+        if not roomy or self.random.random() < 0.15:
+            return f"B + {self.random.randrange(64)}"
+        chosen = self.random.choice(roomy)
+        unit = self.random.choice([1, size, size])
+        return f"(u8 *)&{chosen.name} + {unit} * ({self.index((chosen.size - size) // unit + 1)})"
+
+    def typed_span(self) -> tuple[str, int]:
+        return self.random.choice([*SIZES.items(), *WIDE.items()])
+
+    def read(self) -> str:
+        return f"h = h * 31 + BITS({self.place()[0]});"
+
+    def write(self) -> str:
+        place, ty = self.place()
+        return f"{{ {ty} v = ({ty})({self.number()} + {self.random.randrange(9)}); {place} = v; }}"
+
+    def update(self) -> str:
+        place, ty = self.place()
+        return self.read() if ty in ("float", "double") else f"{place} += (u64){self.number()};"
+
+    def punned(self) -> str:
+        ty, size = self.typed_span()
+        one, other = (f"AT({ty}, {self.span(size)})" for _ in range(2))
+        volatile = f"AT(volatile {ty}, {self.span(size)})"
+        forms = [f"h += BITS({one});", f"{one} = {other};", f"{volatile} = {other};"]
+        return self.random.choices(forms, [8, 8, 1])[0]
+
+    def length(self) -> tuple[str, int]:
+        most = self.random.randint(1, self.random.choice(self.objects).size)
+        return self.random.choice([str(most), str(most), f"({self.index(most + 1)})"]), most
+
+    def copy(self) -> str:
+        length, most = self.length()
+        if self.random.random() < 0.5:
+            return f"__builtin_memmove({self.span(most)}, {self.span(most)}, {length});"
+        inwards = f"{self.span(most)}, A + {self.random.randrange(64)}"
+        return (
+            f"__builtin_memcpy({self.random.choice([inwards, f'C, {self.span(most)}'])}, {length});"
+        )
+
+    def fill(self) -> str:
+        length, most = self.length()
+        byte = self.random.choice(["0", "0xa5", self.number()])
+        return f"__builtin_memset({self.span(most)}, {byte}, {length});"
+
+    def chosen(self) -> str:
+        ty, size = self.typed_span()
+        skip = self.random.choice([0, 0, size])
+        one, other = self.span(size + skip), self.span(size + skip)
+        place = f"AT({ty}, ({self.number()} & 1 ? {one} : {other}) + {skip})"
+        return self.random.choice([f"h += BITS({place});", f"{place} = AT({ty}, A + 8);"])
+
+    def through_pointer(self) -> str:
+        pointers = f"struct {{ u8 *to[2]; }} s = {{{{{self.span(2)}, {self.span(2)}}}}}, t = s;"
+        return f"{{ {pointers} *t.to[{self.index(2)}] += 1; h += s.to[{self.index(2)}][1]; }}"
+
+    def escape(self) -> str:
+        length, most = self.length()
+        call = self.random.choice(["h += peek", "h += peek", "poke"])
+        return f"{call}({self.span(most)}, {length});"
+
+    def branch(self) -> str:
+        return f"if ({self.number()} & 2) {{ {self.block(2)} }} else {{ {self.block(1)} }}"
+
+    def loop(self) -> str:
+        counter = f"i{len(self.counters)}"
+        head = f"for (u32 {counter} = 0; {counter} < e; {counter}++)"
+        self.counters.append(counter)
+        body = self.block(3)
+        self.counters.pop()
+        return f"{head} {{ {body} }}"
+
+    def block(self, most: int) -> str:
+        simple = [kind for kind in self.kinds if kind not in (self.branch, self.loop)]
+        kinds = self.kinds if self.random.random() < 0.3 and len(self.counters) < 2 else simple
+        return "\n".join(kind() for kind in self.random.choices(kinds, k=most))
+
+
+def generate(random: Random) -> Program:
+    writer = Writer(random)
+    body = [
+        *writer.lines,
+        *(kind() for kind in random.choices(writer.kinds, k=random.randint(3, 14))),
+    ]
+    for each in writer.objects:
+        whole = f"__builtin_memcpy(C, &{each.name}, {each.size}); h += peek(C, {each.size});"
+        body.append(random.choice([whole, writer.read(), writer.read()]))
+    inputs = [
+        Input([*(random.getrandbits(32) for _ in range(4)), trips]) for trips in (0, 1, 5, 19)
+    ]
+    parameters = "u8 *A, u8 *B, u8 *C, u32 a, u32 b, u64 c, u64 d, u32 e"
+    return Program(parameters, [*body, "return h;"], inputs)

@@ -1,0 +1,67 @@
+"""The ways in which a trial runs our passes."""
+
+from dataclasses import dataclass
+from random import Random
+
+# What each pass needs before it, on IR from the front end, to meet the forms that it rewrites.
+_CANONICAL = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
+_ROTATED = f"{_CANONICAL},loop-mssa(licm,loop-rotate,licm),simplifycfg"
+PASSES = {
+    "rust-slsr": ["sroa", _CANONICAL],
+    "rust-sroa": ["", "", "instcombine<no-verify-fixpoint>,simplifycfg", _CANONICAL],
+    "rust-scalarrepl": ["", "sroa", _CANONICAL],
+    "rust-indvars": ["sroa", _ROTATED, _ROTATED],
+    "rust-polyopt": [_ROTATED, f"{_ROTATED},loop(indvars),gvn,{_CANONICAL}"],
+}
+_TARGET_OF = {
+    "addresses": ["rust-slsr"],
+    "objects": ["rust-sroa", "rust-sroa", "rust-scalarrepl"],
+    "counters": ["rust-indvars"],
+    "nests": ["rust-polyopt"],
+}
+_FORMS = {
+    "rust-slsr": ["rust-slsr"],
+    "rust-sroa": ["rust-sroa", "rust-sroa<preserve-cfg>", "rust-sroa<strict-inbounds>"],
+    "rust-scalarrepl": ["rust-scalarrepl", "rust-scalarrepl<force>", "rust-scalarrepl<force>"],
+    "rust-indvars": [
+        "loop(rust-indvars)",
+        "loop(rust-indvars<split>)",
+        "loop-mssa(rust-indvars<split>)",
+    ],
+    "rust-polyopt": ["rust-polyopt"],
+}
+_OPTIONS: dict[str, list[int]] = {}
+_CHECKS = ("-verify-dom-info", "-verify-loop-info", "-verify-loop-lcssa", "-verify-memoryssa")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    text: str
+    stock: str
+    """The same without our passes, to tell LLVM's bugs from ours."""
+    options: tuple[str, ...]
+    """For `opt` with the plugin."""
+    clang_flags: tuple[str, ...]
+
+
+def choose(random: Random, generator: str) -> Pipeline:
+    """One pass alone, all in a random order, or a default pipeline."""
+    options = [f"-geppasses-{name}={random.choice(values)}" for name, values in _OPTIONS.items()]
+    options = random.choice([[], options, options])
+    flags = [random.choice(["-march=native", "-march=native", "-march=x86-64", "-mavx2"])]
+    flags += ["-g"] * (random.random() < 0.15)
+    mode = random.choices(
+        ["alone", "shuffled", "default"], [3, 1, 5 if generator == "nests" else 2]
+    )
+    if mode == ["default"]:
+        text = stock = f"default<{random.choice(['O1', 'Os', *['O2', 'O3'] * 5])}>"
+        return Pipeline(text, stock, tuple(options), tuple(flags))
+    if mode == ["alone"]:
+        names = [random.choice(_TARGET_OF.get(generator, list(PASSES)))]
+    else:
+        names = random.sample(list(PASSES), len(PASSES))
+    steps = [(random.choice(PASSES[name]), random.choice(_FORMS[name])) for name in names]
+    text = ",".join(part for step in steps for part in step if part)
+    stock = ",".join(before or "no-op-function" for before, _ in steps)
+    checks = ("-verify-each", *_CHECKS)
+    return Pipeline(f"function({text})", f"function({stock})", (*options, *checks), tuple(flags))
