@@ -49,8 +49,9 @@ impl Neighbours {
             let terms = difference.terms().len();
             let is_simple = terms == 1 || exists(&difference.factor_content().1);
             for (from, to) in [(a, b), (b, a)] {
+                let is_shortcut = is_simple || terms + 1 < rows[to].terms().len();
                 // Any other atom of the basis could be poison, or not be defined yet.
-                if rows[to].has_all_atoms_of(&rows[from]) {
+                if is_shortcut && rows[to].has_all_atoms_of(&rows[from]) {
                     let weight = Weight {
                         terms_to_compute: if is_simple { 1 } else { terms },
                         popularity: Reverse(popularity[&size(difference)]),

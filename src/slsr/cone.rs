@@ -35,6 +35,7 @@ pub struct Root {
 }
 
 pub struct Cone {
+    pub nodes: Vec<NodeId>,
     /// In program order.
     pub roots: Vec<Root>,
     instructions: FxHashSet<Inst>,
@@ -75,11 +76,14 @@ impl Cone {
                 *smallest = node;
             }
         }
-        Self { roots, instructions, flag_dependent, by_operation, by_value }
+        Self { nodes, roots, instructions, flag_dependent, by_operation, by_value }
     }
 
-    pub fn root_index(&self, node: NodeId) -> Option<usize> {
-        self.roots.binary_search_by_key(&node, |root| root.node).ok()
+    pub fn root(&self, node: NodeId) -> Option<&Root> {
+        self.roots
+            .binary_search_by_key(&node, |root| root.node)
+            .ok()
+            .map(|index| &self.roots[index])
     }
 
     pub fn contains(&self, inst: Inst) -> bool {

@@ -36,6 +36,7 @@ mod divide;
 mod family;
 mod graph;
 mod import;
+mod in_bounds;
 mod ledger;
 mod machine;
 mod order;

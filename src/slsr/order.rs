@@ -56,7 +56,8 @@ impl<'a> Order<'a> {
         self.loops.around(self.block(position))
     }
 
-    fn position(&self, inst: Inst) -> Option<Position> {
+    /// `None` for new and unreachable instructions.
+    pub fn position(&self, inst: Inst) -> Option<Position> {
         self.positions.get_or_init(|| self.instructions().collect()).get(&inst).copied()
     }
 
@@ -92,6 +93,14 @@ impl<'a> Order<'a> {
         let is_call = |inst: &Inst| inst.as_call().is_some_and(|call| call.intrinsic().is_none());
         end.0 - start.0 <= QUIET
             && !self.instructions[start.0 as usize..end.0 as usize].iter().any(is_call)
+    }
+
+    /// Whether `later` is near, and sure to run after `earlier`.
+    pub fn leads_to(&self, earlier: Position, later: Position) -> bool {
+        let mut between = (earlier.0..later.0).map(|index| self.inst(Position(index)));
+        self.are_near(earlier, later)
+            && self.block(earlier) == self.block(later)
+            && between.all(|inst| inst.is_erased() || inst.always_continues())
     }
 
     /// Nothing may stand before a `catchswitch`, and a `callbr` may define the operands.

@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use rustc_hash::FxHashSet;
 
-use super::cone::{Cone, Root};
+use super::cone::Cone;
 use super::family::is_varied;
 use super::graph::{Expr, Graph, NodeId};
 use super::ledger::Ledger;
@@ -12,8 +12,11 @@ use super::machine::Machine;
 use super::order::Order;
 use super::rewrite::Rewrite;
 use super::rows::Rows;
-use super::synthesis::{Origin, Proposals, Strategy, Synthesis};
+use super::synthesis::{Code, Origin, Proposals, Strategy, Synthesis};
 use super::{Declined, profit};
+
+/// Addressing modes scale an index by few enough factors that larger fans never pay.
+const MAX_FAN: usize = 4;
 
 /// The rewrite of one family.
 pub struct Plan {
@@ -24,13 +27,17 @@ pub struct Plan {
     pub reused: Vec<NodeId>,
 }
 
-/// Code for the members of a family, and what the ledger comes to with it.
-struct Offer {
-    total: i32,
-    /// `None` for the code as it is.
-    strategy: Option<Strategy>,
-    nodes: Vec<NodeId>,
-    made: Proposals,
+impl Plan {
+    fn new(graph: &Graph, members: &[NodeId], code: &Code) -> Option<Self> {
+        let pairs = zip(members.iter().copied(), code.nodes.iter().copied());
+        let replacements: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
+        // What is under a cast is part of an atom, and its poison is the members' too.
+        let descend =
+            |node| !code.kept.contains(&node) && !matches!(graph[node].expr, Expr::Cast(..));
+        let mut reused = graph.reachable(replacements.iter().map(|pair| pair.1), descend);
+        reused.retain(|node| graph[*node].position.is_some() && !code.kept.contains(node));
+        (!replacements.is_empty()).then_some(Self { members: members.len(), replacements, reused })
+    }
 }
 
 pub struct Planner<'a> {
@@ -39,20 +46,20 @@ pub struct Planner<'a> {
     machine: Machine,
     max_chain: usize,
     /// Nodes that an accepted plan has done away with.
-    settled: FxHashSet<NodeId>,
+    dying: FxHashSet<NodeId>,
 }
 
 /// Families that are planned together, because old code dies only if all its users are rewritten.
-struct Batch {
-    cone: Cone,
-    ledger: Ledger,
+struct Batch<'a> {
+    cone: &'a Cone,
+    ledger: Ledger<'a>,
     chosen: Proposals,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(graph: &'a mut Graph, order: &'a Order, max_chain: usize) -> Self {
         let machine = Machine::new(order.cx);
-        Self { graph, order, machine, max_chain, settled: FxHashSet::default() }
+        Self { graph, order, machine, max_chain, dying: FxHashSet::default() }
     }
 
     /// Tries the families together, then each alone, then each one's members block by block.
@@ -85,119 +92,72 @@ impl<'a> Planner<'a> {
 
     fn plan_batch(&mut self, families: &[&[NodeId]]) -> Result<Rewrite, Declined> {
         let cone = Cone::new(self.graph, self.order, families.concat());
-        let cone_nodes = self.graph.reachable(families.concat(), |_| true);
-        let used = |family: &&[NodeId]| -> Vec<usize> {
-            family.iter().filter_map(|&member| cone.root_index(member)).collect()
+        // A member that only others use needs no code of its own.
+        let used = |family: &&[NodeId]| -> Vec<NodeId> {
+            family.iter().copied().filter(|&member| cone.root(member).is_some()).collect()
         };
-        let families: Vec<_> = families.iter().map(used).filter(|roots| roots.len() > 1).collect();
-        // Such a cone's costs are out of date; the next round sees it afresh.
-        if families.is_empty() || cone.roots.iter().any(|root| self.settled.contains(&root.node)) {
+        let families: Vec<_> =
+            families.iter().map(used).filter(|family| is_varied(self.graph, family)).collect();
+        // The costs of a cone with dying code are out of date; the next round sees it afresh.
+        if families.is_empty() || cone.roots.iter().any(|root| self.dying.contains(&root.node)) {
             return Err(Declined::AlreadyCheapest);
         }
 
-        let mut ledger = Ledger::new(self.machine);
-        for root in &cone.roots {
-            ledger.acquire(self.graph, root, root.node);
-        }
+        let mut ledger = Ledger::new(self.machine, &cone);
+        let roots: Vec<NodeId> = cone.roots.iter().map(|root| root.node).collect();
+        ledger.acquire(self.graph, &roots, &roots);
         let before = ledger.total();
-        for root in families.iter().flatten().map(|&index| &cone.roots[index]) {
-            ledger.release(self.graph, root, root.node);
-        }
+        families.iter().for_each(|members| ledger.release(self.graph, members, members));
 
-        let mut nodes: Vec<NodeId> = cone.roots.iter().map(|root| root.node).collect();
-        let mut batch = Batch { cone, ledger, chosen: Proposals::default() };
+        let mut batch = Batch { cone: &cone, ledger, chosen: Proposals::default() };
         let mut plans = Vec::new();
-        for roots in &families {
-            let members: Vec<NodeId> = roots.iter().map(|&index| nodes[index]).collect();
-            let offer = self.cheapest(&mut batch, roots, &members);
-            for (&index, &node) in zip(roots, &offer.nodes) {
-                batch.ledger.acquire(self.graph, &batch.cone.roots[index], node);
-                nodes[index] = node;
-            }
-            plans.extend(self.accept(&members, &offer));
-            batch.chosen.extend(offer.made);
+        for members in &families {
+            let code = self.cheapest(&mut batch, members);
+            batch.ledger.acquire(self.graph, members, &code.nodes);
+            plans.extend(Plan::new(self.graph, members, &code));
+            batch.chosen.extend(code.made);
         }
         let saving = before - batch.ledger.total();
         if saving <= 0 {
             return Err(Declined::AlreadyCheapest);
         }
-        profit::check(self.graph, self.order, &self.machine, &batch.cone, &nodes, saving)?;
+        profit::check(self.graph, self.order, &self.machine, &cone, &plans, saving)?;
         let rewrite = Rewrite::schedule(self.graph, self.order, plans)?;
-        let dying = cone_nodes.into_iter().filter(|&node| !batch.ledger.needs(node));
-        self.settled.extend(dying);
+        self.dying.extend(cone.nodes.iter().filter(|&&node| !batch.ledger.needs(node)));
         Ok(rewrite)
     }
 
     /// Settles one choice after another: the origin, then the constants, then the fan.
-    fn cheapest(&mut self, batch: &mut Batch, roots: &[usize], members: &[NodeId]) -> Offer {
-        let rows = Rows::new(self.graph, self.order, &batch.cone, members);
-        let first = self.graph.position(members[0]);
-        let can_keep = first == rows.head && self.order.inst(first).poison_is_ub();
-        let origin = if can_keep { Origin::Kept } else { Origin::Copied };
-        let start = Strategy { origin, carries_constants: false, fan: 1 };
-        let mut best = self.offer(batch, roots, &rows, start);
+    fn cheapest(&mut self, batch: &mut Batch, members: &[NodeId]) -> Code {
+        let rows = Rows::new(self.graph, self.order, batch.cone, members);
+        let mut offer = |strategy| {
+            let synthesis = Synthesis::new(self.graph, self.order, batch.cone, &batch.chosen);
+            let code = synthesis.run(&rows, strategy, self.max_chain);
+            let total = batch.ledger.total_with(self.graph, members, &code.nodes);
+            // A step back delays the first access, and holds its basis in a register meanwhile.
+            (total + code.backward_steps as i32, strategy, code)
+        };
+        let mut best =
+            offer(Strategy { origin: Origin::AsWritten, carries_constants: false, fan: 1 });
         let mut consider = |change: &dyn Fn(Strategy) -> Strategy| {
-            let strategy = best.strategy.map(change).filter(|&new| Some(new) != best.strategy);
-            let offer = strategy.map(|strategy| self.offer(batch, roots, &rows, strategy));
-            if let Some(offer) = offer.filter(|offer| offer.total < best.total) {
-                best = offer;
+            let other = offer(change(best.1));
+            if other.0 < best.0 {
+                best = other;
             }
         };
-        consider(&|best| Strategy { origin: Origin::Factored(0), ..best });
+        consider(&|best| Strategy { origin: Origin::Factored, ..best });
         if rows.simplest() != 0 {
-            consider(&|best| Strategy { origin: Origin::Factored(rows.simplest()), ..best });
+            consider(&|best| Strategy { origin: Origin::Centre, ..best });
         }
-        consider(&|best| Strategy { carries_constants: true, ..best });
+        if rows.least_constants.iter().any(|&constant| constant != 0) {
+            consider(&|best| Strategy { carries_constants: true, ..best });
+        }
         for fan in 2..rows.sums.len().min(MAX_FAN + 1) {
             consider(&|best| Strategy { fan, ..best });
         }
 
-        let total = self.total_with(batch, roots, members);
-        if best.total < total {
-            return best;
-        }
-        Offer { total, strategy: None, nodes: members.to_vec(), made: Proposals::default() }
-    }
-
-    fn offer(
-        &mut self,
-        batch: &mut Batch,
-        roots: &[usize],
-        rows: &Rows,
-        strategy: Strategy,
-    ) -> Offer {
-        let synthesis = Synthesis::new(self.graph, self.order, &batch.cone, &batch.chosen);
-        let (nodes, made) = synthesis.run(rows, strategy, self.max_chain);
-        Offer {
-            total: self.total_with(batch, roots, &nodes),
-            strategy: Some(strategy),
-            nodes,
-            made,
-        }
-    }
-
-    /// What the ledger would come to if `nodes` served these roots.
-    fn total_with(&self, batch: &mut Batch, roots: &[usize], nodes: &[NodeId]) -> i32 {
-        let pairs = || zip(roots.iter().map(|&index| -> &Root { &batch.cone.roots[index] }), nodes);
-        pairs().for_each(|(root, &node)| batch.ledger.acquire(self.graph, root, node));
-        let total = batch.ledger.total();
-        pairs().for_each(|(root, &node)| batch.ledger.release(self.graph, root, node));
-        total
-    }
-
-    fn accept(&self, members: &[NodeId], offer: &Offer) -> Option<Plan> {
-        let pairs = zip(members.iter().copied(), offer.nodes.iter().copied());
-        let replacements: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
-        let is_kept = offer.strategy?.origin == Origin::Kept;
-        let kept = [members[0], self.graph.peel_constant(members[0]).0];
-        let is_defined = |node| is_kept && kept.contains(&node);
-        // What is under a cast is part of an atom, and its poison is the members' too.
-        let descend = |node| !is_defined(node) && !matches!(self.graph[node].expr, Expr::Cast(..));
-        let mut reused = self.graph.reachable(replacements.iter().map(|pair| pair.1), descend);
-        reused.retain(|&node| self.graph[node].position.is_some() && !is_defined(node));
-        (!replacements.is_empty()).then_some(Plan { members: members.len(), replacements, reused })
+        let (total, _, code) = best;
+        let is_better = total < batch.ledger.total_with(self.graph, members, members);
+        if is_better { code } else { Code { nodes: members.to_vec(), ..Code::default() } }
     }
 }
-
-/// Addressing modes scale an index by few enough factors that larger fans never pay.
-const MAX_FAN: usize = 4;

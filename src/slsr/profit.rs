@@ -11,24 +11,27 @@ use super::cone::Cone;
 use super::graph::{Expr, Graph, NodeId};
 use super::machine::Machine;
 use super::order::{Order, Position};
+use super::plan::Plan;
 use crate::llvm::Block;
 
 /// A store and a load.
 const SPILL_COST: i32 = 2;
 
-/// `nodes` has the new node for each root of the cone, and `saving` is what they save in all.
+/// `saving` is what the plans save in all.
 pub fn check(
     graph: &Graph,
     order: &Order,
     machine: &Machine,
     cone: &Cone,
-    nodes: &[NodeId],
+    plans: &[Plan],
     saving: i32,
 ) -> Result<(), Declined> {
     let mut change =
         Change { graph, order, machine, cone, work: FxHashMap::default(), live: BTreeMap::new() };
-    change.count(cone.roots.iter().map(|root| root.node), -1);
-    change.count(nodes.iter().copied(), 1);
+    let old = || cone.roots.iter().map(|root| root.node);
+    let new: FxHashMap<_, _> = plans.iter().flat_map(|plan| &plan.replacements).copied().collect();
+    change.count(old(), -1);
+    change.count(old().map(|root| new.get(&root).copied().unwrap_or(root)), 1);
     if saving <= SPILL_COST * change.likely_spills() {
         Err(Declined::RegisterPressure)
     } else if change.runs_more() {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Declined;
 use super::graph::{Expr, Graph, NodeId};
+use super::in_bounds;
 use super::order::{Order, Position};
 use super::plan::Plan;
 use crate::llvm::{Builder, Context, Flags, Inst, Opcode, Type, Value};
@@ -63,9 +64,6 @@ impl Rewrite {
             });
             emitted.insert(node, new);
         }
-        for &node in self.plans.iter().flat_map(|plan| &plan.reused) {
-            order.inst(graph.position(node)).drop_poison_annotations();
-        }
         let replacements = self.plans.iter().flat_map(|plan| &plan.replacements);
         replacements.map(|&(old, new)| (old, value(&emitted, new))).collect()
     }
@@ -79,11 +77,18 @@ impl Rewrite {
 
 /// One rewrite may use a member that another replaces, so nothing is erased until all are done.
 pub fn apply(graph: &Graph, order: &Order, rewrites: &[Rewrite]) {
+    let plans = rewrites.iter().flat_map(|rewrite| &rewrite.plans);
+    for &node in plans.flat_map(|plan| &plan.reused) {
+        order.inst(graph.position(node)).drop_poison_annotations();
+    }
     let mut pairs: Vec<_> = rewrites.iter().flat_map(|each| each.emit(graph, order)).collect();
     // A member may be replaced by an earlier one, which may be replaced in turn.
     pairs.sort_by_key(|pair| std::cmp::Reverse(pair.0));
     let pairs = pairs.into_iter().map(|(old, new)| (order.inst(graph.position(old)), new));
-    replace(order.cx, &pairs.collect::<Vec<_>>());
+    let pairs: Vec<_> = pairs.collect();
+    in_bounds::inherit(order, &pairs);
+    replace(order.cx, &pairs);
+    in_bounds::mark_accessed(order, pairs.iter().filter_map(|pair| pair.1.as_inst()));
 }
 
 /// Replaces instructions, and then erases all that has become dead.

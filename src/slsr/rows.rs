@@ -22,8 +22,6 @@ pub struct Rows {
     pub first_members: Vec<usize>,
     /// The last place that comes before all of a row's members.
     pub heads: Vec<Position>,
-    /// The last place that comes before all members.
-    pub head: Position,
     pub neighbours: Neighbours,
 }
 
@@ -45,9 +43,8 @@ impl Rows {
             heads[row] = order.meet(heads[row], position);
             members.push(Member { node, row });
         }
-        let head = heads.iter().fold(heads[0], |head, &other| order.meet(head, other));
         let neighbours = Neighbours::new(&sums, |sum| cone.find_value(sum).is_some());
-        Self { members, sums, least_constants, first_members, heads, head, neighbours }
+        Self { members, sums, least_constants, first_members, heads, neighbours }
     }
 
     /// The first row with the fewest terms: the centre of a stencil.

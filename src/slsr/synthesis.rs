@@ -3,7 +3,7 @@
 //! A proposal has no flags and depends only on the atoms of its polynomial, so it is poison only
 //! where the instruction that it replaces was.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bases::{Link, shorten};
 use super::cone::Cone;
@@ -16,12 +16,12 @@ use crate::llvm::Type;
 /// How to compute the row from which the others are reached.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
-    /// The first member's, from that member as it is: it must come first and never be poison.
-    Kept,
-    /// The first member's, by the same operations without their flags.
-    Copied,
-    /// This row, factored afresh.
-    Factored(usize),
+    /// The first row, as the program computes it.
+    AsWritten,
+    /// The first row, factored afresh.
+    Factored,
+    /// The row with the fewest terms, factored afresh.
+    Centre,
 }
 
 /// One of the ways to compute a family. The cost model picks among them.
@@ -37,6 +37,18 @@ pub struct Strategy {
 /// Proposed nodes, by what they compute.
 pub type Proposals = FxHashMap<Operation, NodeId>;
 
+/// A proposal for a whole family.
+#[derive(Default)]
+pub struct Code {
+    /// One for each member.
+    pub nodes: Vec<NodeId>,
+    pub made: Proposals,
+    /// The program's nodes that serve as they are, flags and all, because they are never poison.
+    pub kept: FxHashSet<NodeId>,
+    /// How many rows have a basis that the program needs only later.
+    pub backward_steps: usize,
+}
+
 pub struct Synthesis<'a> {
     graph: &'a mut Graph,
     order: &'a Order<'a>,
@@ -44,6 +56,7 @@ pub struct Synthesis<'a> {
     /// What has been chosen for other families.
     chosen: &'a Proposals,
     made: Proposals,
+    kept: FxHashSet<NodeId>,
     /// Only instructions before this can be operands.
     place: Position,
 }
@@ -55,56 +68,67 @@ impl<'a> Synthesis<'a> {
         cone: &'a Cone,
         chosen: &'a Proposals,
     ) -> Self {
-        Self { graph, order, cone, chosen, made: Proposals::default(), place: Position::ENTRY }
+        let (made, kept) = Default::default();
+        Self { graph, order, cone, chosen, made, kept, place: Position::ENTRY }
     }
 
-    /// Gives a node for each member, and all the nodes that it made.
-    pub fn run(
-        mut self,
-        rows: &Rows,
-        strategy: Strategy,
-        max_chain: usize,
-    ) -> (Vec<NodeId>, Proposals) {
-        let origin = if let Origin::Factored(row) = strategy.origin { row } else { 0 };
+    pub fn run(mut self, rows: &Rows, strategy: Strategy, max_chain: usize) -> Code {
+        let origin = if strategy.origin == Origin::Centre { rows.simplest() } else { 0 };
         let links = shorten(&rows.neighbours.link(origin), &rows.sums, strategy.fan, max_chain);
         let places = self.places(rows, &links);
-        let first = rows.members[0].node;
-        let core = self.graph.peel_constant(first).0;
-        let shared_constant = match strategy.origin {
-            Origin::Factored(_) => 0,
-            Origin::Kept | Origin::Copied => self.graph.polynomial(core).constant(),
-        };
-        let constant = |row| match strategy.carries_constants {
-            true => rows.least_constants[row],
-            false => shared_constant,
-        };
-        let sum = |row: usize| rows.sums[row].with_constant(constant(row));
 
-        let mut nodes = vec![first; rows.sums.len()];
+        // The node of each row, and the constant that it includes.
+        let mut built = vec![(rows.members[0].node, 0); rows.sums.len()];
         for &Link { row, basis } in &links {
             self.place = places[row];
-            let node = match (basis, strategy.origin) {
-                (Some(basis), _) => self.add(nodes[basis], &sum(row).minus(&sum(basis))),
-                (None, Origin::Kept | Origin::Copied) if row == 0 => {
-                    let start =
-                        if strategy.origin == Origin::Kept { core } else { self.copy(core) };
-                    self.plus(start, constant(row).wrapping_sub(shared_constant))
+            let first = rows.members[rows.first_members[row]].node;
+            let carried = strategy.carries_constants.then_some(rows.least_constants[row]);
+            let (node, constant) = match basis {
+                Some(basis) => {
+                    let (node, inherited) = built[basis];
+                    let constant = carried.unwrap_or(inherited);
+                    let step = rows.sums[row].minus(&rows.sums[basis]);
+                    (
+                        self.add(node, &step.with_constant(constant.wrapping_sub(inherited))),
+                        constant,
+                    )
                 }
-                (None, _) => self.factored(&sum(row)),
+                None if strategy.origin == Origin::AsWritten => self.as_written(first, carried),
+                None => {
+                    let constant = carried.unwrap_or(0);
+                    (self.factored(&rows.sums[row].with_constant(constant)), constant)
+                }
             };
-            nodes[row] = self.unless_same(node, rows.members[rows.first_members[row]].node);
+            built[row] = (self.unless_same(node, first), constant);
         }
 
-        let replacements = rows.members.iter().map(|member| {
-            if member.node == first && strategy.origin == Origin::Kept {
-                return first;
-            }
-            self.place = self.graph.position(member.node);
-            let own = self.graph.polynomial(member.node).constant();
-            let node = self.plus(nodes[member.row], own.wrapping_sub(constant(member.row)));
-            self.unless_same(node, member.node)
-        });
-        (replacements.collect(), self.made)
+        let nodes = rows.members.iter().map(|it| self.member(it.node, built[it.row])).collect();
+        let backward_steps = links.iter().filter(|link| link.basis > Some(link.row)).count();
+        Code { nodes, made: self.made, kept: self.kept, backward_steps }
+    }
+
+    /// The row of `member`, by the program's own operations, and the constant that it includes.
+    fn as_written(&mut self, member: NodeId, carried: Option<i128>) -> (NodeId, i128) {
+        let core = self.graph.peel_constant(member).0;
+        let own = self.graph.polynomial(core).constant();
+        let is_first = self.graph.position(member) == self.place;
+        let node = if is_first && self.order.inst(self.place).poison_is_ub() {
+            self.kept.extend([member, core]);
+            core
+        } else {
+            self.copy(core)
+        };
+        let constant = carried.unwrap_or(own);
+        (self.plus(node, constant.wrapping_sub(own)), constant)
+    }
+
+    fn member(&mut self, member: NodeId, (row, included): (NodeId, i128)) -> NodeId {
+        if self.kept.contains(&member) {
+            return member;
+        }
+        self.place = self.graph.position(member);
+        let node = self.plus(row, self.graph.polynomial(member).constant().wrapping_sub(included));
+        self.unless_same(node, member)
     }
 
     /// Where each row is needed: before its members, and before the rows that it is the basis of.
