@@ -1,8 +1,7 @@
 """Machine instructions in unrolled strided kernels after rust-slsr and slsr, on five back ends."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from itertools import product
 from statistics import geometric_mean
 
 from bench.options import Options
@@ -12,60 +11,58 @@ from bench.tools import BENCH, execute, llvm, progress, scratch
 
 KERNELS = BENCH / "slsr" / "strided.c"
 INDEX_TYPES = ("int", "long")
-PEER, OURS = "slsr", "rust-slsr"
 
 _FUNCTION = re.compile(r"-- Begin function (\w+)(.*?)-- End function", re.DOTALL)
 # Labels and PTX's declarations start a line or have a dot first; PTX's guards start with `@`.
 _INSTRUCTION = re.compile(r"^\t[a-z@]", re.MULTILINE)
 
+BACK_ENDS = {
+    "NVPTX": ("--target=nvptx64-nvidia-cuda", "-march=sm_80", "--cuda-feature=+ptx80"),
+    "AMDGPU": ("--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"),
+    "x86-64": ("--target=x86_64-linux-gnu",),
+    "AArch64": ("--target=aarch64-linux-gnu",),
+    "RISC-V": ("--target=riscv64-linux-gnu",),
+}
 
-@dataclass(frozen=True)
-class BackEnd:
-    name: str
-    flags: tuple[str, ...]
-
-    def emit(self, index: str, module: Path) -> None:
-        """Writes the kernels' IR as stock -O2 leaves it."""
-        flags = ["-O2", f"-DINDEX={index}", "-c", "-emit-llvm", *self.flags]
-        execute(llvm("clang"), *flags, KERNELS, "-o", module)
-
-
-BACK_ENDS = (
-    BackEnd("NVPTX", ("--target=nvptx64-nvidia-cuda", "-march=sm_80", "--cuda-feature=+ptx80")),
-    BackEnd("AMDGPU", ("--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib")),
-    BackEnd("x86-64", ("--target=x86_64-linux-gnu",)),
-    BackEnd("AArch64", ("--target=aarch64-linux-gnu",)),
-    BackEnd("RISC-V", ("--target=riscv64-linux-gnu",)),
-)
+Counts = dict[str, dict[str, int]]
+"""Instructions by kernel, and then by back end."""
 
 
-def instruction_counts(options: Options, pipeline: str, module: Path) -> dict[str, int]:
-    """How many instructions `llc` emits for each function after `pipeline`."""
-    reduced = module.with_suffix(".reduced.bc")
-    # Upstream's pass leaves the values that it replaces for a later pass to delete.
-    opt(options, f"{pipeline},dce", module, "-o", reduced)
-    assembly = execute(llvm("llc"), "-O2", reduced, "-o", "-").stdout
-    return {name: len(_INSTRUCTION.findall(body)) for name, body in _FUNCTION.findall(assembly)}
-
-
-def run(options: Options) -> None:
-    counts: dict[str, list[tuple[int, int]]] = {}
+def count(options: Options, pipeline: str, *flags: str) -> Counts:
+    """What `llc` emits for the kernels after `clang -O2` with `flags`, and then `pipeline`."""
+    counts: Counts = {}
     with scratch() as folder:
-        module = folder / "kernels.bc"
-        for back_end in BACK_ENDS:
-            progress(back_end.name)
-            for index in INDEX_TYPES:
-                back_end.emit(index, module)
-                old, new = (instruction_counts(options, each, module) for each in (PEER, OURS))
-                for kernel in filter(options.selects, old):
-                    counts.setdefault(f"{kernel}, {index}", []).append((old[kernel], new[kernel]))
+        emitted, reduced = folder / "emitted.bc", folder / "reduced.bc"
+        for (back_end, target), index in product(BACK_ENDS.items(), INDEX_TYPES):
+            clang = ["-O2", f"-DINDEX={index}", "-c", "-emit-llvm", *target, *flags]
+            execute(llvm("clang"), *clang, KERNELS, "-o", emitted)
+            opt(options, pipeline, emitted, "-o", reduced)
+            assembly = execute(llvm("llc"), "-O2", reduced, "-o", "-").stdout
+            for kernel, body in _FUNCTION.findall(assembly):
+                if options.selects(kernel):
+                    row = counts.setdefault(f"{kernel}, {index}", {})
+                    row[back_end] = len(_INSTRUCTION.findall(body))
+    return counts
 
-    names = [back_end.name for back_end in BACK_ENDS]
-    absolute = Table(f"Instructions after {PEER} / after {OURS}", "kernel", *names)
-    relative = Table(f"Change from {PEER} to {OURS}", "kernel", *names, "all")
-    for kernel, pairs in sorted(counts.items()):
-        changes = [Change(new / old) for old, new in pairs]
-        absolute.add(kernel, *(f"{old} / {new}" for old, new in pairs))
+
+def compare(title: str, old: Counts, new: Counts) -> None:
+    absolute = Table(f"Instructions after slsr / {title}", "kernel", *BACK_ENDS)
+    relative = Table(f"Change from slsr to {title}", "kernel", *BACK_ENDS, "all")
+    for kernel in sorted(old):
+        pairs = [(old[kernel][each], new[kernel][each]) for each in BACK_ENDS]
+        changes = [Change(after / before) for before, after in pairs]
+        absolute.add(kernel, *(f"{before} / {after}" for before, after in pairs))
         relative.add(kernel, *changes, Change(geometric_mean(changes)))
     absolute.show()
     relative.show()
+
+
+def run(options: Options) -> None:
+    progress("slsr")
+    # Upstream's pass leaves the values that it replaces for a later pass to delete.
+    upstream = count(options, "slsr,dce")
+    progress("rust-slsr")
+    compare("rust-slsr, on stock -O2 IR", upstream, count(options, "rust-slsr"))
+    progress("the plugin in clang")
+    plugin = f"-fpass-plugin={options.plugin}"
+    compare("clang -O2 with the plugin", upstream, count(options, "verify", plugin))

@@ -25,6 +25,8 @@ mod ffi {
     /// An extension point of the default pipelines.
     #[derive(Debug)]
     enum Point {
+        /// After each `instcombine`, and so before `reassociate`.
+        Peephole,
         ScalarOptimizerLate,
         VectorizerStart,
         /// The end of a pipeline whose output goes on to an LTO link.

@@ -9,6 +9,7 @@ pub fn passes() -> Vec<Entry> {
     vec![
         // Address arithmetic.
         Entry::function::<crate::slsr::Slsr>(),
+        Entry::function::<crate::slsr::WidenIndices>(),
 
         // Stack objects.
 

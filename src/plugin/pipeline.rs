@@ -11,13 +11,15 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
     let may_grow = level.speed >= 2 && level.size == 0;
     match point {
         _ if level.speed == 0 => &[],
+        Point::Peephole if may_grow => &["rust-slsr-widen"],
         Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl"],
         Point::ScalarOptimizerLate => &["rust-sroa"],
         Point::VectorizerStart if may_grow => {
             &["rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
         }
         Point::VectorizerStart => &["rust-indvars<late>", "rust-clean-up"],
-        Point::Last => &["rust-slsr"],
+        Point::Last if may_grow => &["rust-slsr"],
+        Point::Last => &["rust-slsr<no-divides>"],
         _ => &[],
     }
 }

@@ -46,6 +46,7 @@ mod profit;
 mod rewrite;
 mod rows;
 mod synthesis;
+mod widen;
 
 use std::ffi::CStr;
 
@@ -53,6 +54,7 @@ use self::graph::Graph;
 use self::order::Order;
 use self::plan::Planner;
 use self::rewrite::Rewrite;
+pub use self::widen::WidenIndices;
 use crate::llvm::{Context, Inst, Op, Opcode, Preserved};
 use crate::pass::{Declared, FunctionPass, Param};
 

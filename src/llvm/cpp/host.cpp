@@ -149,6 +149,7 @@ void register_extensions(PassBuilder &Builder, const SharedPlugin &Plugin) {
     if (!Passes.isEmpty())
       To.addPass(createModuleToFunctionPassAdaptor(std::move(Passes)));
   };
+  Builder.registerPeepholeEPCallback([=](auto &To, auto O) { Extend(Point::Peephole, To, O); });
   Builder.registerScalarOptimizerLateEPCallback(
       [=](auto &To, auto O) { Extend(Point::ScalarOptimizerLate, To, O); });
   Builder.registerVectorizerStartEPCallback(

@@ -1,0 +1,18 @@
+"""Size and run time of SQLite and zstd with rust-slsr added to stock -O2."""
+
+from bench.builds import code_size, compare_pipeline, machine_code, optimised
+from bench.options import Options
+from bench.programs import SQLITE, ZSTD, Stage
+from bench.table import Change, Table
+
+PIPELINE = "default<O2>,function(rust-slsr)"
+
+
+def run(options: Options) -> None:
+    table = Table("Bytes of machine code", "program", "stock", "ours", "change")
+    for program in filter(lambda each: options.selects(each.name), (SQLITE, ZSTD)):
+        modules = program.ir(Stage.O2), optimised(options, program, PIPELINE)
+        stock, ours = (code_size(machine_code(module)) for module in modules)
+        table.add(program.name, stock, ours, Change(ours / stock))
+    table.show()
+    compare_pipeline(options, PIPELINE)
