@@ -93,7 +93,7 @@ fn neighbouring_pairs(rows: &[Polynomial]) -> Vec<(usize, usize)> {
     for (index, row) in rows.iter().enumerate() {
         for (term, others) in row.fingerprints_without_each_term() {
             pairs.extend(by_fingerprint.get(&others).map(|&without| (without, index)));
-            let direction = Term { monomial: term.monomial.clone(), coefficient: 1 }.fingerprint();
+            let direction = Term { coefficient: 1, ..*term }.fingerprint();
             points.push(((direction, others), term.coefficient, index));
         }
     }

@@ -46,17 +46,15 @@ pub struct Run {
     steps: Vec<Inst>,
 }
 
-pub fn is_candidate(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem)
-        && !inst.operand(1).is_constant()
-        && inst.ty().int_bits().is_some_and(|bits| (2..=128).contains(&bits))
+pub fn is_division(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem)
 }
 
 /// No run has more than `max_chain` steps.
 pub fn find_runs(order: &Order, max_chain: usize) -> Vec<Run> {
     let mut groups: Vec<(Operands, Vec<Division>)> = Vec::new();
     let mut latest = FxHashMap::default();
-    for (inst, position) in order.instructions().filter(|pair| is_candidate(pair.0)) {
+    for (inst, position) in order.instructions().filter(|pair| is_division(pair.0.opcode())) {
         let Some((operands, division)) = read(inst, position) else { continue };
         let index = latest.entry(operands).or_insert(groups.len());
         let last = groups.get(*index).and_then(|group| group.1.last());
@@ -81,6 +79,7 @@ pub fn find_runs(order: &Order, max_chain: usize) -> Vec<Run> {
 }
 
 fn read(inst: Inst, position: Position) -> Option<(Operands, Division)> {
+    inst.ty().int_bits().filter(|bits| (2..128).contains(bits))?;
     let is_signed = matches!(inst.opcode(), Opcode::SDiv | Opcode::SRem);
     let remainder = expanded_remainder(inst);
     // A freeze that only the expansion needed, to use its operand twice.

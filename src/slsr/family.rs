@@ -7,8 +7,9 @@ use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, NodeId};
+use super::graph::{Expr, Graph, NodeId};
 use super::order::Order;
+use crate::llvm::Loop;
 
 /// Instructions, in program order.
 pub type Family = Vec<NodeId>;
@@ -21,21 +22,22 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
     for &node in candidates {
         let (position, polynomial) = (graph.position(node), graph.polynomial(node));
         let is_near = |family: &Family| {
-            family.last().is_some_and(|&last| order.are_near(graph.position(last), position))
+            let last = graph.position(family[family.len() - 1]);
+            order.are_near(last, position) && order.share_loop(last, position)
         };
-        let scope = (order.loop_at(position), graph[node].ty);
-        let index = by_atoms.entry((scope, polynomial.atoms())).or_insert(families.len());
+        let ty = graph[node].ty;
+        let index = by_atoms.entry(polynomial.atoms()).or_insert(families.len());
         if !families.get(*index).is_some_and(is_near) {
             *index = families.len();
             // `B` has fewer atoms than `B + S` and `B + 2*S`, but is their best basis.
             let smaller = polynomial.fingerprints_without_each_term();
-            let found = smaller.filter_map(|(_, others)| by_value.get(&(scope, others)).copied());
+            let found = smaller.filter_map(|(_, others)| by_value.get(&(ty, others)).copied());
             let near = found.filter(|&other: &usize| is_near(&families[other]));
             adoptions.extend(near.map(|other| (*index, other)));
             families.push(Family::new());
         }
         families[*index].push(node);
-        by_value.insert((scope, polynomial.fingerprint()), *index);
+        by_value.insert((ty, polynomial.fingerprint()), *index);
     }
 
     for (index, other) in adoptions {
@@ -46,13 +48,46 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
         }
     }
     families.retain(|family| is_varied(graph, family));
-    families
+    families.into_iter().flat_map(|family| worthwhile_parts(graph, order, family)).collect()
 }
 
-/// Whether the members are more than constant offsets from one value, such as a struct's fields.
+/// Members that differ only by constants have little to gain. The back end relates those that
+/// follow a loop's counter, and only saving a multiply pays for a basis that outlives its block.
+fn worthwhile_parts(graph: &Graph, order: &Order, family: Family) -> Vec<Family> {
+    let first = graph.polynomial(family[0]);
+    if family.iter().any(|&member| graph.polynomial(member).terms() != first.terms()) {
+        return vec![family];
+    }
+    let header = || order.loop_at(graph.position(family[0])).map(Loop::header);
+    let is_counter = |atom: NodeId| match graph[graph.peel_casts(atom)].expr {
+        Expr::Atom(value) => value.as_phi().is_some_and(|phi| Some(phi.block()) == header()),
+        _ => false,
+    };
+    if first.atoms().into_iter().any(is_counter) {
+        Vec::new()
+    } else if first.has_product() {
+        vec![family]
+    } else {
+        by_block(graph, order, &family).map(<[NodeId]>::to_vec).collect()
+    }
+}
+
+/// The parts of a family that lie in one block and are still varied.
+pub fn by_block<'a>(
+    graph: &'a Graph,
+    order: &'a Order,
+    family: &'a [NodeId],
+) -> impl Iterator<Item = &'a [NodeId]> {
+    let block = |&member: &NodeId| order.block(graph.position(member));
+    family.chunk_by(move |a, b| block(a) == block(b)).filter(|part| is_varied(graph, part))
+}
+
+/// Whether the members are neither all equal, nor constant offsets from one instruction, as a
+/// struct's fields are.
 pub fn is_varied(graph: &Graph, family: &[NodeId]) -> bool {
     let core = |&member: &NodeId| graph.peel_constant(member).0;
-    family.iter().map(core).zip(family.iter().skip(1).map(core)).any(|(a, b)| a != b)
+    family.windows(2).any(|pair| core(&pair[0]) != core(&pair[1]))
+        && family.windows(2).any(|pair| graph.polynomial(pair[0]) != graph.polynomial(pair[1]))
 }
 
 /// Gathers the families that share any of their arithmetic.

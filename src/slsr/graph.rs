@@ -1,5 +1,6 @@
 //! Integer and pointer arithmetic as a graph, which holds both the program's and proposed code.
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 
 use rustc_hash::FxHashSet;
@@ -11,7 +12,13 @@ use crate::llvm::{Opcode, Type, Value};
 
 /// A node's operands have lower numbers than it has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct NodeId(u32);
+pub struct NodeId(NonZeroU32);
+
+impl NodeId {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 /// In `Add`, `Sub` and `Plus` the first operand may be a pointer; the second then counts bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -105,7 +112,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn next_id(&self) -> NodeId {
-        NodeId(self.nodes.len() as u32)
+        NodeId(NonZeroU32::MIN.saturating_add(self.nodes.len() as u32))
     }
 
     pub fn add_known(&mut self, node: Node, meaning: Meaning) -> NodeId {
@@ -122,11 +129,11 @@ impl Graph {
 
     /// Forgets the proposals from `first` on.
     pub fn truncate(&mut self, first: NodeId) {
-        self.nodes.truncate(first.0 as usize);
+        self.nodes.truncate(first.index());
     }
 
     pub fn meaning(&self, id: NodeId) -> &Meaning {
-        &self.meanings[id.0 as usize]
+        &self.meanings[id.index()]
     }
 
     pub fn polynomial(&self, id: NodeId) -> &Polynomial {
@@ -164,6 +171,13 @@ impl Graph {
         (id, constant)
     }
 
+    pub fn peel_casts(&self, mut id: NodeId) -> NodeId {
+        while let Expr::Cast(_, inner) = self[id].expr {
+            id = inner;
+        }
+        id
+    }
+
     /// Splits a node into another and the constant that it multiplies that one by.
     pub fn peel_factor(&self, mut id: NodeId) -> (NodeId, i128) {
         let mut factor = 1i128;
@@ -178,6 +192,6 @@ impl Index<NodeId> for Graph {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
     }
 }

@@ -1,5 +1,7 @@
 //! Reads a function's arithmetic into a graph, and gives each node its polynomial.
 
+use std::mem::replace;
+
 use rustc_hash::FxHashMap;
 
 use super::graph::{Expr, Graph, Meaning, Node, NodeId, Operation};
@@ -18,21 +20,47 @@ pub fn import(order: &Order) -> (Graph, Vec<NodeId>) {
         layout: order.cx.layout(),
         graph: Graph::default(),
         instructions: FxHashMap::default(),
+        deferred: FxHashMap::default(),
         shared: FxHashMap::default(),
         here: Position::ENTRY,
+        depth: 0,
     };
     let mut candidates = Vec::new();
     for (inst, position) in order.instructions() {
-        importer.here = position;
-        if let Some(node) = importer.instruction(inst) {
-            importer.instructions.insert(*inst, node);
-            let polynomial = importer.graph.polynomial(node);
-            if !polynomial.terms().is_empty() && polynomial.as_atom().is_none() {
-                candidates.push(node);
-            }
+        let Some(variables) = variable_operands(inst) else { continue };
+        let is_candidate = |node| importer.graph.polynomial(node).is_compound();
+        if let Variables::One(operand) = variables
+            && !importer.instructions.get(&operand).copied().is_some_and(is_candidate)
+        {
+            importer.deferred.insert(*inst, position);
+        } else if let Some(node) = importer.read(position) {
+            candidates.extend(importer.graph.polynomial(node).is_compound().then_some(node));
         }
     }
     (importer.graph, candidates)
+}
+
+enum Variables {
+    /// The instruction casts this operand, or adds a constant to it.
+    One(Value),
+    Other,
+}
+
+/// `None` unless the instruction is arithmetic that polynomials can describe.
+fn variable_operands(inst: Inst) -> Option<Variables> {
+    match inst.opcode() {
+        Opcode::Add | Opcode::Or | Opcode::Gep | Opcode::SExt | Opcode::ZExt | Opcode::Trunc => {
+            let mut operands = inst.operands();
+            let first = operands.next()?;
+            Some(if operands.all(Value::is_constant) {
+                Variables::One(first)
+            } else {
+                Variables::Other
+            })
+        }
+        Opcode::Sub | Opcode::Mul | Opcode::Shl => Some(Variables::Other),
+        _ => None,
+    }
 }
 
 struct Importer<'a> {
@@ -40,29 +68,37 @@ struct Importer<'a> {
     layout: Layout,
     graph: Graph,
     instructions: FxHashMap<Value, NodeId>,
+    /// Most arithmetic only offsets or casts an atom, and is read only if other arithmetic uses it.
+    deferred: FxHashMap<Value, Position>,
     /// Nodes that are no instruction. Atoms are shared by all; the steps of GEPs, within a block.
     shared: FxHashMap<(Operation, Option<Block>), NodeId>,
+    /// The instruction being read, and how many others are waiting for it.
     here: Position,
+    depth: u32,
 }
 
 impl Importer<'_> {
     /// `None` leaves the instruction an atom.
+    fn read(&mut self, position: Position) -> Option<NodeId> {
+        let (inst, user) = (self.order.inst(position), replace(&mut self.here, position));
+        self.depth += 1;
+        let node = self.instruction(inst);
+        (self.here, self.depth) = (user, self.depth - 1);
+        self.instructions.extend(node.map(|node| (*inst, node)));
+        node
+    }
+
     fn instruction(&mut self, inst: Inst) -> Option<NodeId> {
         let (expr, distributed) = match inst.op() {
-            Op::Binary(
-                opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Or),
-                left,
-                right,
-            ) => (self.binary(inst, opcode, left, right)?, None),
-            Op::Cast(cast @ (Opcode::SExt | Opcode::ZExt | Opcode::Trunc), operand) => {
+            Op::Binary(opcode, left, right) => (self.binary(inst, opcode, left, right)?, None),
+            Op::Cast(cast, operand) => {
                 self.bits(inst.ty())?;
-                let cast =
-                    if inst.flags().contains(Flags::NON_NEGATIVE) { Opcode::SExt } else { cast };
+                let is_signed = inst.flags().contains(Flags::NON_NEGATIVE);
+                let cast = if is_signed { Opcode::SExt } else { cast };
                 let operand = self.operand(operand)?;
                 (Expr::Cast(cast, operand), Some(self.distribute_or_wrap(cast, operand, inst.ty())))
             }
-            Op::Gep(gep) => (self.address(gep)?, None),
-            _ => return None,
+            _ => (self.address(inst.as_gep()?)?, None),
         };
         self.add(Operation::new(expr, inst.ty()), Some(self.here), distributed)
     }
@@ -133,8 +169,13 @@ impl Importer<'_> {
 
     /// What comes from another loop is an atom, so that nothing moves into a loop or out of one.
     fn operand(&mut self, value: Value) -> Option<NodeId> {
+        if let Some(position) = self.deferred.remove(&value)
+            && self.depth < MAX_SIZE
+        {
+            self.read(position);
+        }
         if let Some(&node) = self.instructions.get(&value)
-            && self.order.loop_at(self.graph.position(node)) == self.order.loop_at(self.here)
+            && self.order.share_loop(self.graph.position(node), self.here)
         {
             return Some(node);
         }
@@ -189,7 +230,7 @@ impl Importer<'_> {
         let polynomial = match expr {
             Expr::Add(a, b) => of(a).plus(of(b)),
             Expr::Sub(a, b) => of(a).minus(of(b)),
-            Expr::Mul(a, b) => of(a).times(of(b)),
+            Expr::Mul(a, b) => of(a).times(of(b))?,
             Expr::Plus(a, number) => of(a).with_constant(of(a).constant().wrapping_add(number)),
             Expr::Times(a, number) => of(a).scaled(number),
             Expr::Atom(_) | Expr::Number(_) | Expr::Cast(..) => of(distributed?).clone(),

@@ -83,7 +83,11 @@ impl Machine {
         let words = graph[node].bits.div_ceil(self.register_bits) as i32;
         let (cost, operands) = match graph[node].expr {
             Expr::Atom(_) | Expr::Number(_) => (0, smallvec![]),
-            Expr::Cast(cast, a) => (i32::from(cast != Opcode::Trunc), smallvec![a]),
+            Expr::Cast(cast, a) => {
+                // Writing the low half of a 64-bit register clears the rest.
+                let is_implicit = cast == Opcode::ZExt && graph[a].bits == 32 && self.has_shift_add;
+                (i32::from(cast != Opcode::Trunc && !is_implicit), smallvec![a])
+            }
             Expr::Plus(..) => (words, smallvec![graph.peel_constant(node).0]),
             Expr::Sub(a, b) => (words, smallvec![a, b]),
             Expr::Add(a, b) => {

@@ -55,7 +55,7 @@ use self::order::Order;
 use self::plan::Planner;
 use self::rewrite::Rewrite;
 pub use self::widen::WidenIndices;
-use crate::llvm::{Context, Inst, Op, Opcode, Preserved};
+use crate::llvm::{Context, Inst, Opcode, Preserved, Value};
 use crate::pass::{Declared, FunctionPass, Param};
 
 /// Rewriting addresses can expose the indices under them, and those the products under them.
@@ -86,29 +86,30 @@ impl Declared for Slsr {
 
 impl FunctionPass for Slsr {
     fn run(&self, cx: &Context) -> Preserved {
-        let (mut strides, mut divisions) = (0, 0);
-        for inst in cx.function().instructions() {
-            strides += usize::from(has_stride(inst));
-            divisions += usize::from(divide::is_candidate(inst));
+        if !cx.function().instructions().any(is_promising) {
+            return Preserved::ALL;
         }
+        let mut order = Order::new(cx);
         let mut changed = false;
-        if divisions > 1 && self.divides && !cx.function().optimises_for_size() {
-            changed |= self.reduce_divisions(cx);
+        if self.divides && !cx.function().optimises_for_size() && self.reduce_divisions(&order) {
+            (order, changed) = (Order::new(cx), true);
         }
-        if strides > 0 {
-            changed |= (0..MAX_ROUNDS).take_while(|&round| self.reduce(cx, round == 0)).count() > 0;
+        for round in 0..MAX_ROUNDS {
+            if !self.reduce(&order, round == 0) {
+                break;
+            }
+            (order, changed) = (Order::new(cx), true);
         }
         if changed { Preserved::CONTROL_FLOW } else { Preserved::ALL }
     }
 }
 
 impl Slsr {
-    fn reduce(&self, cx: &Context, explains: bool) -> bool {
-        let order = Order::new(cx);
-        let (mut graph, candidates) = import::import(&order);
-        let families = family::families(&graph, &order, &candidates);
+    fn reduce(&self, order: &Order, explains: bool) -> bool {
+        let (mut graph, candidates) = import::import(order);
+        let families = family::families(&graph, order, &candidates);
         let batches = family::batches(&graph, &families);
-        let mut planner = Planner::new(&mut graph, &order, self.max_chain as usize);
+        let mut planner = Planner::new(&mut graph, order, self.max_chain as usize);
         let (mut rewrites, mut refusals) = (Vec::new(), Vec::new());
         for batch in &batches {
             match planner.plan(batch) {
@@ -117,32 +118,32 @@ impl Slsr {
             }
         }
         for (member, reason) in refusals.into_iter().filter(|_| explains) {
-            reason.report(cx, order.inst(graph.position(member)));
+            reason.report(order.cx, order.inst(graph.position(member)));
         }
-        rewrites.iter().for_each(|rewrite| report(&graph, &order, rewrite));
-        rewrite::apply(&graph, &order, &rewrites);
+        rewrites.iter().for_each(|rewrite| report(&graph, order, rewrite));
+        rewrite::apply(&graph, order, &rewrites);
         !rewrites.is_empty()
     }
 
-    fn reduce_divisions(&self, cx: &Context) -> bool {
-        let runs = divide::find_runs(&Order::new(cx), self.max_chain as usize);
+    fn reduce_divisions(&self, order: &Order) -> bool {
+        let runs = divide::find_runs(order, self.max_chain as usize);
         for run in &runs {
-            cx.remark("SharedDivide", run.head(), || {
+            order.cx.remark("SharedDivide", run.head(), || {
                 format!("divided {} consecutive numbers with one divide", run.dividends())
             });
         }
         let pairs: Vec<_> = runs.iter().flat_map(divide::Run::emit).collect();
-        rewrite::replace(cx, &pairs);
+        rewrite::replace(order.cx, &pairs);
         !runs.is_empty()
     }
 }
 
-/// Whether it multiplies a run-time value. A function without such an instruction has nothing to gain.
-fn has_stride(inst: Inst) -> bool {
-    match inst.op() {
-        Op::Binary(opcode, ..) => matches!(opcode, Opcode::Mul | Opcode::Shl),
-        Op::Gep(gep) => !gep.indices().all(|index| index.is_constant()),
-        _ => false,
+/// Whether it multiplies or divides a run-time value. Without that, a function has nothing to gain.
+fn is_promising(inst: Inst) -> bool {
+    match inst.opcode() {
+        Opcode::Mul | Opcode::Shl => true,
+        Opcode::Gep => !inst.operands().skip(1).all(Value::is_constant),
+        opcode => divide::is_division(opcode),
     }
 }
 

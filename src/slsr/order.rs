@@ -21,39 +21,46 @@ const QUIET: u32 = 128;
 
 pub struct Order<'a> {
     pub cx: &'a Context,
-    loops: Loops,
-    instructions: Vec<Inst>,
-    /// Few functions get far enough to need these two.
+    instructions: Vec<(Inst, Block)>,
+    /// Most functions do not get far enough to need these three.
+    loops: OnceCell<Loops>,
     positions: OnceCell<FxHashMap<Inst, Position>>,
     last_uses: RefCell<FxHashMap<Value, Position>>,
 }
 
 impl<'a> Order<'a> {
     pub fn new(cx: &'a Context) -> Self {
-        let blocks = cx.function().reverse_post_order();
+        let mut instructions = Vec::new();
+        for block in cx.function().reverse_post_order() {
+            instructions.extend(block.instructions().map(|inst| (inst, block)));
+        }
         Self {
             cx,
-            loops: cx.loops(),
-            instructions: blocks.into_iter().flat_map(Block::instructions).collect(),
+            instructions,
+            loops: OnceCell::new(),
             positions: OnceCell::new(),
             last_uses: RefCell::default(),
         }
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = (Inst, Position)> {
-        self.instructions.iter().copied().zip((0..).map(Position))
+        self.instructions.iter().map(|pair| pair.0).zip((0..).map(Position))
     }
 
     pub fn inst(&self, position: Position) -> Inst {
-        self.instructions[position.0 as usize]
+        self.instructions[position.0 as usize].0
     }
 
     pub fn block(&self, position: Position) -> Block {
-        self.inst(position).block()
+        self.instructions[position.0 as usize].1
     }
 
     pub fn loop_at(&self, position: Position) -> Option<Loop> {
-        self.loops.around(self.block(position))
+        self.loops.get_or_init(|| self.cx.loops()).around(self.block(position))
+    }
+
+    pub fn share_loop(&self, one: Position, other: Position) -> bool {
+        self.block(one) == self.block(other) || self.loop_at(one) == self.loop_at(other)
     }
 
     /// `None` for new and unreachable instructions.
@@ -90,7 +97,9 @@ impl<'a> Order<'a> {
 
     /// Whether the stretch is short and calls nothing, so that some registers are likely free.
     pub fn is_quiet_between(&self, start: Position, end: Position) -> bool {
-        let is_call = |inst: &Inst| inst.as_call().is_some_and(|call| call.intrinsic().is_none());
+        let is_call = |(inst, _): &(Inst, Block)| {
+            inst.as_call().is_some_and(|call| call.intrinsic().is_none())
+        };
         end.0 - start.0 <= QUIET
             && !self.instructions[start.0 as usize..end.0 as usize].iter().any(is_call)
     }

@@ -5,7 +5,7 @@ use std::iter::zip;
 use rustc_hash::FxHashSet;
 
 use super::cone::Cone;
-use super::family::is_varied;
+use super::family::{by_block, is_varied};
 use super::graph::{Expr, Graph, NodeId};
 use super::ledger::Ledger;
 use super::machine::Machine;
@@ -77,10 +77,10 @@ impl<'a> Planner<'a> {
                 rewrites.push(rewrite);
                 continue;
             }
-            let block = |&member: &NodeId| self.order.block(self.graph.position(member));
-            let mut parts: Vec<_> = family.chunk_by(|a, b| block(a) == block(b)).collect();
-            parts.retain(|part| part.len() < family.len() && is_varied(self.graph, part));
-            rewrites.extend(parts.into_iter().filter_map(|part| self.attempt(&[part]).ok()));
+            let parts = by_block(self.graph, self.order, family);
+            let parts: Vec<_> =
+                parts.filter(|part| part.len() < family.len()).map(Vec::from).collect();
+            rewrites.extend(parts.iter().filter_map(|part| self.attempt(&[part]).ok()));
         }
         if rewrites.is_empty() { Err(reason) } else { Ok(rewrites) }
     }

@@ -11,13 +11,43 @@ use super::graph::NodeId;
 const MAX_TERMS: usize = 12;
 const MAX_DEGREE: usize = 4;
 
-/// A product of atoms, in ascending order.
-pub type Monomial = SmallVec<[NodeId; MAX_DEGREE]>;
+/// A product of atoms, in descending order, and so with the unused places last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Monomial([Option<NodeId>; MAX_DEGREE]);
+
+impl Monomial {
+    /// `None` if there are too many.
+    fn of(atoms: impl IntoIterator<Item = NodeId>) -> Option<Self> {
+        let mut places = [None; MAX_DEGREE];
+        for (index, atom) in atoms.into_iter().enumerate() {
+            *places.get_mut(index)? = Some(atom);
+        }
+        places.sort_unstable_by(|a, b| b.cmp(a));
+        Some(Self(places))
+    }
+
+    fn atoms(self) -> impl Iterator<Item = NodeId> {
+        self.0.into_iter().map_while(|place| place)
+    }
+
+    pub fn degree(self) -> usize {
+        self.atoms().count()
+    }
+
+    fn divide(mut self, atom: NodeId) -> Option<Self> {
+        let index = self.atoms().position(|own| own == atom)?;
+        self.0[index] = None;
+        self.0[index..].rotate_left(1);
+        Some(self)
+    }
+}
 
 /// A set of atoms, in ascending order.
 pub type Atoms = SmallVec<[NodeId; 8]>;
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+type Terms = SmallVec<[Term; 3]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Term {
     pub monomial: Monomial,
     /// Never zero.
@@ -37,7 +67,7 @@ impl Term {
 /// are equal if their fields are.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Polynomial {
-    terms: SmallVec<[Term; 1]>,
+    terms: Terms,
     constant: i128,
     bits: u32,
 }
@@ -53,13 +83,13 @@ impl Polynomial {
     }
 
     pub fn atom(atom: NodeId, bits: u32) -> Self {
-        let term = Term { monomial: smallvec![atom], coefficient: 1 };
+        let term = Term { monomial: Monomial::of([atom]).expect("one atom fits"), coefficient: 1 };
         Self { terms: smallvec![term], constant: 0, bits }
     }
 
     fn new(terms: impl IntoIterator<Item = Term>, constant: i128, bits: u32) -> Self {
-        let mut terms: SmallVec<[Term; 1]> = terms.into_iter().collect();
-        terms.sort_unstable_by(|a, b| a.monomial.cmp(&b.monomial));
+        let mut terms: Terms = terms.into_iter().collect();
+        terms.sort_unstable_by_key(|term| term.monomial);
         terms.dedup_by(|next, kept| {
             let alike = next.monomial == kept.monomial;
             if alike {
@@ -83,19 +113,25 @@ impl Polynomial {
     }
 
     pub fn with_constant(&self, constant: i128) -> Self {
-        Self { constant: wrap(constant, self.bits), ..self.clone() }
+        Self { terms: Terms::from_slice(&self.terms), constant: wrap(constant, self.bits), ..*self }
     }
 
-    /// The atom that this polynomial is, but for its constant.
-    pub fn as_atom(&self) -> Option<NodeId> {
+    /// Whether it is more than an atom plus a constant.
+    pub fn is_compound(&self) -> bool {
         match self.terms() {
-            [Term { monomial, coefficient: 1 }] if monomial.len() == 1 => Some(monomial[0]),
-            _ => None,
+            [only] => only.coefficient != 1 || only.monomial.degree() > 1,
+            terms => !terms.is_empty(),
         }
     }
 
+    /// Whether computing it takes a multiply, and not just shifts and adds.
+    pub fn has_product(&self) -> bool {
+        let is_shift = |term: &Term| term.coefficient.unsigned_abs().is_power_of_two();
+        self.terms.iter().any(|term| term.monomial.degree() > 1 || !is_shift(term))
+    }
+
     fn factors(&self) -> impl Iterator<Item = NodeId> + '_ {
-        self.terms.iter().flat_map(|term| term.monomial.iter().copied())
+        self.terms.iter().flat_map(|term| term.monomial.atoms())
     }
 
     pub fn atoms(&self) -> Atoms {
@@ -111,7 +147,6 @@ impl Polynomial {
 
     pub fn is_within_limits(&self) -> bool {
         self.terms.len() <= MAX_TERMS
-            && self.terms.iter().all(|term| term.monomial.len() <= MAX_DEGREE)
     }
 
     /// The sum of the terms' fingerprints, so that a term can be taken out by a subtraction.
@@ -127,7 +162,7 @@ impl Polynomial {
 
     fn scaled_terms(&self, factor: i128) -> impl Iterator<Item = Term> + '_ {
         self.terms.iter().map(move |term| Term {
-            monomial: term.monomial.clone(),
+            monomial: term.monomial,
             coefficient: term.coefficient.wrapping_mul(factor),
         })
     }
@@ -146,18 +181,17 @@ impl Polynomial {
         Self::new(terms, self.constant.wrapping_sub(other.constant), self.bits)
     }
 
-    pub fn times(&self, other: &Self) -> Self {
-        let products = self.terms.iter().flat_map(|left| {
-            other.scaled_terms(left.coefficient).map(|mut term| {
-                term.monomial.extend_from_slice(&left.monomial);
-                term.monomial.sort_unstable();
-                term
-            })
-        });
-        let terms = products
-            .chain(self.scaled_terms(other.constant))
-            .chain(other.scaled_terms(self.constant));
-        Self::new(terms, self.constant.wrapping_mul(other.constant), self.bits)
+    /// `None` if the degree would be too high.
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let mut terms: Terms =
+            self.scaled_terms(other.constant).chain(other.scaled_terms(self.constant)).collect();
+        for left in &self.terms {
+            for right in other.scaled_terms(left.coefficient) {
+                let monomial = Monomial::of(left.monomial.atoms().chain(right.monomial.atoms()))?;
+                terms.push(Term { monomial, ..right });
+            }
+        }
+        Some(Self::new(terms, self.constant.wrapping_mul(other.constant), self.bits))
     }
 
     /// Whether every term has a negative coefficient.
@@ -173,7 +207,7 @@ impl Polynomial {
         let negative = self.is_negative() && self.constant <= 0;
         let content = if negative { magnitude.wrapping_neg() } else { magnitude };
         let terms = self.terms.iter().map(|term| Term {
-            monomial: term.monomial.clone(),
+            monomial: term.monomial,
             coefficient: term.coefficient.wrapping_div(content),
         });
         (content, Self::new(terms, self.constant.wrapping_div(content), self.bits))
@@ -181,21 +215,19 @@ impl Polynomial {
 
     /// The atom that is in the most terms, and among those the last.
     pub fn commonest_atom(&self) -> Option<NodeId> {
-        let count = |atom| self.terms.iter().filter(|term| term.monomial.contains(&atom)).count();
+        let count =
+            |atom| self.terms.iter().filter(|term| term.monomial.0.contains(&Some(atom))).count();
         self.factors().max_by_key(|&atom| (count(atom), atom))
     }
 
     /// The quotient and remainder: `self == quotient * atom + remainder`.
     pub fn divide(&self, atom: NodeId) -> (Self, Self) {
-        let (mut quotient, mut remainder, mut constant) = (Vec::new(), Vec::new(), 0);
-        for mut term in self.scaled_terms(1) {
-            match term.monomial.iter().position(|&factor| factor == atom) {
+        let (mut quotient, mut remainder, mut constant) = (Terms::new(), Terms::new(), 0);
+        for &term in &self.terms {
+            match term.monomial.divide(atom) {
                 None => remainder.push(term),
-                Some(_) if term.monomial.len() == 1 => constant = term.coefficient,
-                Some(index) => {
-                    term.monomial.remove(index);
-                    quotient.push(term);
-                }
+                Some(monomial) if monomial.degree() == 0 => constant = term.coefficient,
+                Some(monomial) => quotient.push(Term { monomial, ..term }),
             }
         }
         (Self::new(quotient, constant, self.bits), Self::new(remainder, self.constant, self.bits))
