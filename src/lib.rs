@@ -12,6 +12,8 @@ mod llvm;
 mod pass;
 #[allow(dead_code)]
 mod plugin;
+#[allow(dead_code)]
+mod polyopt;
 #[allow(dead_code, unused_imports)]
 mod scop;
 mod slsr;

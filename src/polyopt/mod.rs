@@ -1,0 +1,3 @@
+//! Reorders, tiles and vectorises loop nests.
+
+mod plan;
