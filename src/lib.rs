@@ -16,7 +16,11 @@ mod plugin;
 mod polyopt;
 #[allow(dead_code, unused_imports)]
 mod scop;
+#[allow(dead_code, unused_imports)]
+mod slots;
 mod slsr;
+#[allow(dead_code)]
+mod ssa;
 
 use std::ffi::CStr;
 

@@ -26,6 +26,7 @@ mod handle;
 mod host;
 mod inst;
 mod loops;
+mod memory;
 mod op;
 mod opcode;
 mod options;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "handles.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace gp {
+inline bool type_is_double_double(Type T) { return T->isPPC_FP128Ty(); }
+inline bool alloca_is_swift_error(Inst I) { return cast<AllocaInst>(I)->isSwiftError(); }
+inline Inst build_alloca_in(BuilderRef B, Type T, uint32_t Space, uint64_t Alignment) {
+  AllocaInst *Object = B->CreateAlloca(T, Space);
+  Object->setAlignment(Align(Alignment));
+  return Object;
+}
+inline void access_set_alignment(Inst I, uint64_t Alignment) {
+  setLoadStoreAlignment(I, Align(Alignment));
+}
+
+inline bool call_only_reads_through(Inst I, uint32_t N) {
+  auto *Call = cast<CallBase>(I);
+  return N < Call->arg_size() && !capturesAnyProvenance(Call->getCaptureInfo(N)) &&
+         (Call->onlyReadsMemory(N) || Call->onlyReadsMemory());
+}
+inline uint64_t call_argument_alignment(Inst I, uint32_t N) {
+  return cast<CallBase>(I)->getParamAlign(N).valueOrOne().value();
+}
+inline void call_reset_argument(Inst I, uint32_t N, uint64_t Alignment) {
+  auto *Call = cast<CallBase>(I);
+  Call->setAttributes(Call->getAttributes().removeParamAttributes(I->getContext(), N));
+  Call->addParamAttr(N, Attribute::getWithAlignment(I->getContext(), Align(Alignment)));
+}
+inline void assume_drop_operand(Inst I, uint32_t N) {
+  llvm::Value::dropDroppableUse(I->getOperandUse(N));
+}
+
+inline void access_inherit(Inst I, Inst From, uint64_t Offset) {
+  I->copyMetadata(*From, {LLVMContext::MD_mem_parallel_loop_access, LLVMContext::MD_access_group,
+                          LLVMContext::MD_nontemporal});
+  AAMDNodes Tags = From->getAAMetadata();
+  if (Tags && isa<LoadInst, StoreInst>(I))
+    I->setAAMetadata(Tags.adjustForAccess(Offset, getLoadStoreType(I), I->getDataLayout()));
+  else if (Tags)
+    I->setAAMetadata(Tags.shift(Offset));
+}
+inline bool load_promises_non_null(Inst I) {
+  return I->hasMetadataOtherThanDebugLoc() && I->hasMetadata(LLVMContext::MD_nonnull) &&
+         I->hasMetadata(LLVMContext::MD_noundef);
+}
+} // namespace gp

@@ -1,0 +1,91 @@
+//! The finer points of stack objects, and of the accesses and calls that reach memory.
+
+use super::{Access, Alloca, Builder, Call, Inst, Type, TypeKind, Use};
+
+#[cxx::bridge(namespace = "gp")]
+mod ffi {
+    unsafe extern "C++" {
+        include!("memory.h");
+        type BuilderRef = crate::llvm::builder::BuilderRef;
+        type Inst = crate::llvm::Inst;
+        type Type = crate::llvm::Type;
+
+        fn type_is_double_double(ty: Type) -> bool;
+        fn alloca_is_swift_error(alloca: Inst) -> bool;
+        fn build_alloca_in(b: BuilderRef, ty: Type, space: u32, alignment: u64) -> Inst;
+        fn access_set_alignment(access: Inst, alignment: u64);
+        fn call_only_reads_through(call: Inst, index: u32) -> bool;
+        fn call_argument_alignment(call: Inst, index: u32) -> u64;
+        fn call_reset_argument(call: Inst, index: u32, alignment: u64);
+        fn assume_drop_operand(assume: Inst, index: u32);
+        fn access_inherit(access: Inst, from: Inst, offset: u64);
+        fn load_promises_non_null(load: Inst) -> bool;
+    }
+}
+
+impl Type {
+    /// Whether it is `ppc_fp128`, whose halves a `bitcast` and memory put in different orders.
+    pub fn is_double_double(self) -> bool {
+        ffi::type_is_double_double(self)
+    }
+}
+
+impl Alloca {
+    pub fn is_swift_error(self) -> bool {
+        ffi::alloca_is_swift_error(*self)
+    }
+}
+
+impl Builder {
+    /// An object in the same address space as `like`.
+    pub fn alloca_like(&self, like: Alloca, ty: Type, alignment: u64) -> Alloca {
+        let TypeKind::Pointer(space) = like.ty().kind() else { unreachable!("it is an address") };
+        assert!(alignment.is_power_of_two());
+        Alloca(ffi::build_alloca_in(self.handle(), ty, space, alignment))
+    }
+}
+
+impl Access {
+    pub fn set_alignment(self, alignment: u64) {
+        assert!(alignment.is_power_of_two());
+        ffi::access_set_alignment(*self, alignment);
+    }
+
+    /// Whether it is a load for which a null result is UB.
+    pub fn promises_non_null(self) -> bool {
+        ffi::load_promises_non_null(*self)
+    }
+}
+
+impl Inst {
+    /// Takes the alias and loop metadata of `whole`, of which this accesses the part at `offset`.
+    pub fn inherit_access_metadata(self, whole: Inst, offset: u64) {
+        ffi::access_inherit(self, whole, offset);
+    }
+}
+
+impl Call {
+    /// Whether nothing is written through this operand, during the call or after it.
+    pub fn only_reads_through(self, index: usize) -> bool {
+        ffi::call_only_reads_through(*self, index as u32)
+    }
+
+    pub fn argument_alignment(self, index: usize) -> u64 {
+        assert!(index < self.arguments().len());
+        ffi::call_argument_alignment(*self, index as u32)
+    }
+
+    /// Makes `align` the only attribute of a pointer argument.
+    pub fn reset_argument(self, index: usize, alignment: u64) {
+        assert!(index < self.arguments().len() && alignment.is_power_of_two());
+        ffi::call_reset_argument(*self, index as u32, alignment);
+    }
+}
+
+impl Use {
+    /// Makes an `llvm.assume` forget what it says about this operand.
+    pub fn drop_from_assume(self) {
+        assert!(self.user().as_call().and_then(Call::intrinsic) == Some("llvm.assume"));
+        ffi::assume_drop_operand(self.user(), self.index() as u32);
+    }
+}

@@ -1,0 +1,146 @@
+//! Following a stack object's address to its touches.
+
+use super::{Escape, Index, Kind, Slot, Touch};
+use crate::address::{self, Step};
+use crate::llvm::{Alloca, Call, Gep, Inst, Layout, Op, Opcode, Type, Use, Value};
+
+/// Where in the object a pointer points.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    offset: i64,
+    indices: (u32, u32),
+}
+
+/// Each pointer keeps a copy of the indices of its base, so longer chains would be quadratic.
+const MOST_INDICES: u32 = 16;
+
+struct Walk {
+    slot: Slot,
+    layout: Layout,
+    pending: Vec<(Value, Position)>,
+    /// The type of the last access and its size, as the next is most often the same.
+    last_type: (Type, Option<u64>),
+}
+
+impl Slot {
+    /// Finds the touches of one of [`allocas`](super::allocas). Stops at the first escape.
+    pub fn of(alloca: Alloca, layout: Layout) -> Result<Slot, Escape> {
+        Self::with_aliases(alloca, layout, &[])
+    }
+
+    /// Also follows values that are taken to point at these offsets in the object.
+    pub fn with_aliases(
+        alloca: Alloca,
+        layout: Layout,
+        aliases: &[(Value, i64)],
+    ) -> Result<Slot, Escape> {
+        let ty = alloca.allocated_type();
+        let total = |each: u64| {
+            let bytes = alloca.count().as_u64().and_then(|count| each.checked_mul(count));
+            bytes.filter(|&bytes| bytes < 1 << 60).ok_or(Escape(*alloca))
+        };
+        let size = layout.alloc_size(ty).map(total).transpose()?;
+        let slot = Slot { alloca, size, touches: vec![], pointers: vec![], indices: vec![] };
+        let at = |offset| Position { offset, ..Position::default() };
+        let pending = aliases.iter().map(|&(alias, offset)| (alias, at(offset))).collect();
+        let mut walk = Walk { slot, layout, pending, last_type: (ty, layout.store_size(ty)) };
+        let mut next = Some((alloca.value(), at(0)));
+        while let Some((pointer, position)) = next {
+            for operand in pointer.uses() {
+                walk.visit(operand, position).ok_or_else(|| Escape(operand.user()))?;
+            }
+            next = walk.pending.pop();
+        }
+        Ok(walk.slot)
+    }
+}
+
+/// `None` is an escape.
+impl Walk {
+    fn visit(&mut self, operand: Use, at: Position) -> Option<()> {
+        let inst = operand.user();
+        let (kind, size, is_volatile) = match inst.op() {
+            Op::Load(_) => (Kind::Load(inst.ty()), self.size_of(inst.ty()), inst.is_volatile()),
+            Op::Store(store) if operand == inst.operand_use(0) => {
+                (store.pointer().underlying_object() == self.slot.alloca.value()).then_some(())?;
+                (Kind::SelfPointer, None, inst.is_volatile())
+            }
+            Op::Store(store) => {
+                let ty = store.accessed_type();
+                (Kind::Store(ty), self.size_of(ty), inst.is_volatile())
+            }
+            Op::Gep(gep) => return self.advance(gep, at).map(|to| self.follow(inst, to)),
+            Op::Cast(Opcode::BitCast | Opcode::AddrSpaceCast, _) => {
+                return inst.ty().is_pointer().then(|| self.follow(inst, at));
+            }
+            Op::Call(call) => match call.intrinsic() {
+                Some("llvm.launder.invariant.group" | "llvm.strip.invariant.group") => {
+                    self.follow(inst, at);
+                    return Some(());
+                }
+                intrinsic => classify_call(call, intrinsic, operand)?,
+            },
+            Op::Phi(_) | Op::Select(..) => (Kind::Merge, None, false),
+            Op::ICmp(..) => (Kind::Compare, None, false),
+            _ => return None,
+        };
+        let Position { offset, indices } = at;
+        self.slot.touches.push(Touch { kind, inst, operand, offset, size, is_volatile, indices });
+        Some(())
+    }
+
+    fn size_of(&mut self, ty: Type) -> Option<u64> {
+        if ty != self.last_type.0 {
+            self.last_type = (ty, self.layout.store_size(ty));
+        }
+        self.last_type.1
+    }
+
+    fn follow(&mut self, pointer: Inst, at: Position) {
+        self.slot.pointers.push(pointer);
+        self.pending.push((*pointer, at));
+    }
+
+    fn advance(&mut self, gep: Gep, mut at: Position) -> Option<Position> {
+        if gep.is_unused() {
+            return Some(at);
+        }
+        let bits = self.layout.index_bits(gep.ty());
+        let all = &mut self.slot.indices;
+        let steps = address::steps(gep, self.layout)?;
+        for (step, operand) in steps.into_iter().zip(gep.operand_uses().skip(1)) {
+            match step {
+                Step::Constant(bytes) => {
+                    at.offset = address::wrap(at.offset.wrapping_add(bytes), bits);
+                }
+                Step::Variable(_) if at.indices.1 - at.indices.0 == MOST_INDICES => return None,
+                Step::Variable(term) => {
+                    let start = all.len() as u32;
+                    all.extend_from_within(at.indices.0 as usize..at.indices.1 as usize);
+                    all.push(Index { operand, stride: term.stride, bits });
+                    at.indices = (start, all.len() as u32);
+                }
+            }
+        }
+        Some(at)
+    }
+}
+
+/// The kind, the size and the volatility of a call's touch.
+fn classify_call(
+    call: Call,
+    intrinsic: Option<&str>,
+    operand: Use,
+) -> Option<(Kind, Option<u64>, bool)> {
+    let bulk = |kind| (kind, call.operand(2).as_u64(), call.is_volatile());
+    Some(match (intrinsic, operand.index()) {
+        (Some("llvm.lifetime.start"), 0) => (Kind::LifetimeStart, None, false),
+        (Some("llvm.lifetime.end"), 0) => (Kind::LifetimeEnd, None, false),
+        (Some("llvm.memset" | "llvm.memset.inline"), 0) => bulk(Kind::Fill),
+        (Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove"), 0) => bulk(Kind::CopyIn),
+        (Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove"), 1) => bulk(Kind::CopyOut),
+        (Some("llvm.assume"), _) => (Kind::Assume, None, false),
+        (_, index) if call.only_reads_through(index) => (Kind::Observe, None, false),
+        _ => return None,
+    })
+}
