@@ -1,5 +1,7 @@
 //! `rust-indvars`: simplifies induction variables and their users.
 
+#[allow(dead_code, unused_imports)]
+mod prove;
 #[allow(dead_code)]
 mod shape;
 

@@ -9,6 +9,7 @@
 
 use smallvec::SmallVec;
 
+use super::prove::Reading;
 use crate::address::Address;
 use crate::llvm::{Block, Context, Flags, Inst, Layout, Loop, Op, Opcode, Phi, Predicate, Value};
 
@@ -65,14 +66,35 @@ pub struct Test {
 
 impl Shape {
     pub fn of(cx: &Context, l: Loop) -> Option<Shape> {
-        let (header, preheader, latch) = (l.header(), l.preheader()?, l.latch()?);
-        let mut shape = Shape { l, header, preheader, latch, counters: SmallVec::new() };
-        let layout = cx.layout();
-        shape.counters = header.phis().filter_map(|phi| shape.read_counter(phi, layout)).collect();
+        let mut shape = Shape::without_counters(l)?;
+        shape.read_counters(cx.layout());
         Some(shape)
     }
 
-    fn read_counter(&self, phi: Phi, layout: Layout) -> Option<Counter> {
+    /// For a look at single phis, which costs less than reading them all.
+    pub fn without_counters(l: Loop) -> Option<Shape> {
+        let (header, preheader, latch) = (l.header(), l.preheader()?, l.latch()?);
+        Some(Shape { l, header, preheader, latch, counters: SmallVec::new() })
+    }
+
+    /// Brings the counters up to date, after a change that left the blocks alone.
+    pub fn read_counters(&mut self, layout: Layout) {
+        let counters = self.header.phis().filter_map(|phi| self.read_counter(phi, layout));
+        self.counters = counters.collect();
+    }
+
+    /// As [`counter`](Self::counter), but read from the IR.
+    pub fn read_part(&self, part: Inst, layout: Layout) -> Option<(Counter, bool)> {
+        let in_header = |value: Value| value.as_phi().filter(|phi| phi.block() == self.header);
+        if let Some(phi) = in_header(*part) {
+            return Some((self.read_counter(phi, layout)?, false));
+        }
+        let phis = part.operands().take(2).filter_map(in_header);
+        let mut counters = phis.filter_map(|phi| self.read_counter(phi, layout));
+        counters.find(|counter| counter.next == part).map(|counter| (counter, true))
+    }
+
+    pub fn read_counter(&self, phi: Phi, layout: Layout) -> Option<Counter> {
         let (start, next) = (phi.value_from(self.preheader)?, phi.value_from(self.latch)?);
         let scaled = |amount: Value, factor: i64| match amount.as_i64() {
             Some(0) => None,
@@ -146,5 +168,13 @@ impl Counter {
     /// The flags of `next`. They make a wrapped value poison, which is UB only once it is used.
     pub fn flags(&self) -> Flags {
         self.next.flags()
+    }
+
+    /// Whether its flags make an integer counter poison once it would wrap.
+    pub fn promises_no_wrap(&self, reading: Reading) -> bool {
+        // To `nuw`, a negative constant is a large positive one.
+        let is_misread = reading == Reading::Unsigned
+            && self.next.operands().any(|amount| amount.as_i64().is_some_and(i64::is_negative));
+        self.flags().contains(reading.no_wrap()) && !is_misread
     }
 }
