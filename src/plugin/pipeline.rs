@@ -18,8 +18,8 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
             &["rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
         }
         Point::VectorizerStart => &["rust-indvars<late>", "rust-clean-up"],
-        Point::Last if may_grow => &["rust-slsr"],
-        Point::Last => &["rust-slsr<no-divides>"],
+        Point::Last if may_grow => &["rust-slsr<min-saving=3>"],
+        Point::Last => &["rust-slsr<no-divides;min-saving=3>"],
         _ => &[],
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::graph::{Expr, Graph, Meaning, Node, NodeId, Operation};
 use super::order::{Order, Position};
 use super::polynomial::{Polynomial, wrap};
+use super::screen::{Arithmetic, screen};
 use crate::address::Address;
 use crate::llvm::{Block, Flags, Gep, Inst, Layout, Op, Opcode, Type, Value};
 
@@ -20,56 +21,36 @@ pub fn import(order: &Order) -> (Graph, Vec<NodeId>) {
         layout: order.cx.layout(),
         graph: Graph::default(),
         instructions: FxHashMap::default(),
-        deferred: FxHashMap::default(),
         shared: FxHashMap::default(),
         here: Position::ENTRY,
         depth: 0,
     };
+    let mut wanted = screen(order).into_iter().peekable();
+    let first = wanted.peek().copied();
     let mut candidates = Vec::new();
-    for (inst, position) in order.instructions() {
-        let Some(variables) = variable_operands(inst) else { continue };
-        let is_candidate = |node| importer.graph.polynomial(node).is_compound();
-        if let Variables::One(operand) = variables
-            && !importer.instructions.get(&operand).copied().is_some_and(is_candidate)
-        {
-            importer.deferred.insert(*inst, position);
-        } else if let Some(node) = importer.read(position) {
-            candidates.extend(importer.graph.polynomial(node).is_compound().then_some(node));
+    for (inst, position) in first.into_iter().flat_map(|first| order.instructions_from(first)) {
+        let is_compound = |graph: &Graph, node| graph.polynomial(node).is_compound();
+        let offsets_candidate = || match Arithmetic::of(inst) {
+            Some(Arithmetic::Offset(operand)) => {
+                let node = importer.instructions.get(&operand).copied().flatten();
+                node.is_some_and(|node| is_compound(&importer.graph, node))
+            }
+            _ => false,
+        };
+        if wanted.next_if_eq(&position).is_some() || offsets_candidate() {
+            let node = importer.read(position);
+            candidates.extend(node.filter(|&node| is_compound(&importer.graph, node)));
         }
     }
     (importer.graph, candidates)
-}
-
-enum Variables {
-    /// The instruction casts this operand, or adds a constant to it.
-    One(Value),
-    Other,
-}
-
-/// `None` unless the instruction is arithmetic that polynomials can describe.
-fn variable_operands(inst: Inst) -> Option<Variables> {
-    match inst.opcode() {
-        Opcode::Add | Opcode::Or | Opcode::Gep | Opcode::SExt | Opcode::ZExt | Opcode::Trunc => {
-            let mut operands = inst.operands();
-            let first = operands.next()?;
-            Some(if operands.all(Value::is_constant) {
-                Variables::One(first)
-            } else {
-                Variables::Other
-            })
-        }
-        Opcode::Sub | Opcode::Mul | Opcode::Shl => Some(Variables::Other),
-        _ => None,
-    }
 }
 
 struct Importer<'a> {
     order: &'a Order<'a>,
     layout: Layout,
     graph: Graph,
-    instructions: FxHashMap<Value, NodeId>,
-    /// Most arithmetic only offsets or casts an atom, and is read only if other arithmetic uses it.
-    deferred: FxHashMap<Value, Position>,
+    /// Those that have been read. `None` stands for one that is left an atom.
+    instructions: FxHashMap<Value, Option<NodeId>>,
     /// Nodes that are no instruction. Atoms are shared by all; the steps of GEPs, within a block.
     shared: FxHashMap<(Operation, Option<Block>), NodeId>,
     /// The instruction being read, and how many others are waiting for it.
@@ -84,7 +65,7 @@ impl Importer<'_> {
         self.depth += 1;
         let node = self.instruction(inst);
         (self.here, self.depth) = (user, self.depth - 1);
-        self.instructions.extend(node.map(|node| (*inst, node)));
+        self.instructions.insert(*inst, node);
         node
     }
 
@@ -169,12 +150,11 @@ impl Importer<'_> {
 
     /// What comes from another loop is an atom, so that nothing moves into a loop or out of one.
     fn operand(&mut self, value: Value) -> Option<NodeId> {
-        if let Some(position) = self.deferred.remove(&value)
-            && self.depth < MAX_SIZE
-        {
-            self.read(position);
-        }
-        if let Some(&node) = self.instructions.get(&value)
+        let node = self.instructions.get(&value).copied().unwrap_or_else(|| {
+            let inst = value.as_inst().filter(|&inst| Arithmetic::of(inst).is_some())?;
+            self.read(self.order.position(inst).filter(|_| self.depth < MAX_SIZE)?)
+        });
+        if let Some(node) = node
             && self.order.share_loop(self.graph.position(node), self.here)
         {
             return Some(node);

@@ -45,6 +45,7 @@ mod polynomial;
 mod profit;
 mod rewrite;
 mod rows;
+mod screen;
 mod synthesis;
 mod widen;
 
@@ -64,11 +65,12 @@ const MAX_ROUNDS: usize = 3;
 pub struct Slsr {
     divides: bool,
     max_chain: u32,
+    min_saving: u32,
 }
 
 impl Default for Slsr {
     fn default() -> Self {
-        Self { divides: true, max_chain: 8 }
+        Self { divides: true, max_chain: 8, min_saving: 1 }
     }
 }
 
@@ -80,6 +82,7 @@ impl Declared for Slsr {
         vec![
             Param::flag("divides", &mut self.divides),
             Param::number("max-chain", &mut self.max_chain),
+            Param::number("min-saving", &mut self.min_saving),
         ]
     }
 }
@@ -109,7 +112,7 @@ impl Slsr {
         let (mut graph, candidates) = import::import(order);
         let families = family::families(&graph, order, &candidates);
         let batches = family::batches(&graph, &families);
-        let mut planner = Planner::new(&mut graph, order, self.max_chain as usize);
+        let mut planner = Planner::new(&mut graph, order, self);
         let (mut rewrites, mut refusals) = (Vec::new(), Vec::new());
         for batch in &batches {
             match planner.plan(batch) {
@@ -169,6 +172,7 @@ fn report(graph: &Graph, order: &Order, rewrite: &Rewrite) {
 #[derive(Clone, Copy, Debug)]
 enum Declined {
     AlreadyCheapest,
+    SmallSaving,
     RegisterPressure,
     HotterPlace,
     NoPlace,
@@ -178,6 +182,7 @@ impl Declined {
     fn report(self, cx: &Context, at: Inst) {
         let why = match self {
             Self::AlreadyCheapest => "it would save no instruction on this target",
+            Self::SmallSaving => "it would save too little to risk a worse use of registers",
             Self::RegisterPressure => "keeping a basis in a register would cost more than it saves",
             Self::HotterPlace => "a shared basis would run more often than the code that it saves",
             Self::NoPlace => "no code can go before the asm goto or the catch that separates them",

@@ -1,6 +1,6 @@
 //! A function's reachable instructions, numbered in reverse post-order.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -22,29 +22,38 @@ const QUIET: u32 = 128;
 pub struct Order<'a> {
     pub cx: &'a Context,
     instructions: Vec<(Inst, Block)>,
-    /// Most functions do not get far enough to need these three.
+    /// By number, the start of each block that is not yet in `positions`.
+    unindexed: Vec<Cell<Option<Position>>>,
+    positions: RefCell<FxHashMap<Inst, Position>>,
     loops: OnceCell<Loops>,
-    positions: OnceCell<FxHashMap<Inst, Position>>,
     last_uses: RefCell<FxHashMap<Value, Position>>,
 }
 
 impl<'a> Order<'a> {
     pub fn new(cx: &'a Context) -> Self {
         let mut instructions = Vec::new();
+        let unindexed = vec![Cell::new(None); cx.function().block_number_limit()];
         for block in cx.function().reverse_post_order() {
+            unindexed[block.number()].set(Some(Position(instructions.len() as u32)));
             instructions.extend(block.instructions().map(|inst| (inst, block)));
         }
         Self {
             cx,
             instructions,
             loops: OnceCell::new(),
-            positions: OnceCell::new(),
+            unindexed,
+            positions: RefCell::default(),
             last_uses: RefCell::default(),
         }
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = (Inst, Position)> {
-        self.instructions.iter().map(|pair| pair.0).zip((0..).map(Position))
+        self.instructions_from(Position::ENTRY)
+    }
+
+    pub fn instructions_from(&self, first: Position) -> impl Iterator<Item = (Inst, Position)> {
+        let rest = self.instructions[first.0 as usize..].iter();
+        rest.map(|pair| pair.0).zip((first.0..).map(Position))
     }
 
     pub fn inst(&self, position: Position) -> Inst {
@@ -65,7 +74,13 @@ impl<'a> Order<'a> {
 
     /// `None` for new and unreachable instructions.
     pub fn position(&self, inst: Inst) -> Option<Position> {
-        self.positions.get_or_init(|| self.instructions().collect()).get(&inst).copied()
+        let mut positions = self.positions.borrow_mut();
+        // A block is indexed when it is first asked about.
+        if let Some(start) = self.unindexed[inst.block().number()].take() {
+            let own = |pair: &(Inst, Position)| self.block(pair.1) == inst.block();
+            positions.extend(self.instructions_from(start).take_while(own));
+        }
+        positions.get(&inst).copied()
     }
 
     /// The last reachable user of an instruction or an argument.
@@ -95,12 +110,14 @@ impl<'a> Order<'a> {
         later.0.saturating_sub(earlier.0) <= NEAR
     }
 
-    /// Whether the stretch is short and calls nothing, so that some registers are likely free.
+    /// Whether the stretch is short, straight and calls nothing, so that some registers are likely
+    /// free.
     pub fn is_quiet_between(&self, start: Position, end: Position) -> bool {
         let is_call = |(inst, _): &(Inst, Block)| {
             inst.as_call().is_some_and(|call| call.intrinsic().is_none())
         };
         end.0 - start.0 <= QUIET
+            && self.block(start) == self.block(end)
             && !self.instructions[start.0 as usize..end.0 as usize].iter().any(is_call)
     }
 

@@ -13,7 +13,7 @@ use super::order::Order;
 use super::rewrite::Rewrite;
 use super::rows::Rows;
 use super::synthesis::{Code, Origin, Proposals, Strategy, Synthesis};
-use super::{Declined, profit};
+use super::{Declined, Slsr, profit};
 
 /// Addressing modes scale an index by few enough factors that larger fans never pay.
 const MAX_FAN: usize = 4;
@@ -44,7 +44,7 @@ pub struct Planner<'a> {
     graph: &'a mut Graph,
     order: &'a Order<'a>,
     machine: Machine,
-    max_chain: usize,
+    options: &'a Slsr,
     /// Nodes that an accepted plan has done away with.
     dying: FxHashSet<NodeId>,
 }
@@ -57,9 +57,9 @@ struct Batch<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(graph: &'a mut Graph, order: &'a Order, max_chain: usize) -> Self {
+    pub fn new(graph: &'a mut Graph, order: &'a Order, options: &'a Slsr) -> Self {
         let machine = Machine::new(order.cx);
-        Self { graph, order, machine, max_chain, dying: FxHashSet::default() }
+        Self { graph, order, machine, options, dying: FxHashSet::default() }
     }
 
     /// Tries the families together, then each alone, then each one's members block by block.
@@ -121,6 +121,9 @@ impl<'a> Planner<'a> {
         if saving <= 0 {
             return Err(Declined::AlreadyCheapest);
         }
+        if saving.unsigned_abs() < self.options.min_saving {
+            return Err(Declined::SmallSaving);
+        }
         profit::check(self.graph, self.order, &self.machine, &cone, &plans, saving)?;
         let rewrite = Rewrite::schedule(self.graph, self.order, plans)?;
         self.dying.extend(cone.nodes.iter().filter(|&&node| !batch.ledger.needs(node)));
@@ -132,7 +135,7 @@ impl<'a> Planner<'a> {
         let rows = Rows::new(self.graph, self.order, batch.cone, members);
         let mut offer = |strategy| {
             let synthesis = Synthesis::new(self.graph, self.order, batch.cone, &batch.chosen);
-            let code = synthesis.run(&rows, strategy, self.max_chain);
+            let code = synthesis.run(&rows, strategy, self.options.max_chain as usize);
             let total = batch.ledger.total_with(self.graph, members, &code.nodes);
             // A step back delays the first access, and holds its basis in a register meanwhile.
             (total + code.backward_steps as i32, strategy, code)

@@ -108,7 +108,8 @@ fn build(b: &Builder, expr: Expr, ty: Type, int: Type, value: impl Fn(NodeId) ->
     match expr {
         Expr::Atom(_) | Expr::Number(_) => unreachable!("a leaf needs no instruction"),
         Expr::Cast(cast, a) => b.cast(cast, value(a), ty),
-        Expr::Add(left, right) => add(value(left), value(right)),
+        Expr::Add(base, offset) if ty.is_pointer() => add(value(base), value(offset)),
+        Expr::Add(older, newer) => add(value(newer), value(older)),
         Expr::Sub(left, right) if ty.is_pointer() => {
             add(value(left), b.sub(int.zero(), value(right)))
         }

@@ -29,7 +29,12 @@ impl Declared for WidenIndices {
 
 impl FunctionPass for WidenIndices {
     fn run(&self, cx: &Context) -> Preserved {
-        let indices: Vec<Index> = cx.function().instructions().filter_map(Index::read).collect();
+        let indices: Vec<Index> = cx
+            .function()
+            .instructions()
+            .filter(|inst| inst.opcode() == Opcode::SExt)
+            .filter_map(Index::read)
+            .collect();
         // A GPU pays twice for wide arithmetic.
         if indices.is_empty() || cx.target().is_gpu() {
             return Preserved::ALL;
@@ -74,7 +79,7 @@ fn is_sum(value: Value) -> bool {
 
 impl Index {
     fn read(extension: Inst) -> Option<Self> {
-        let Op::Cast(Opcode::SExt, narrow) = extension.op() else { return None };
+        let narrow = extension.operand(0);
         exact_operation(narrow)?;
         let (mut leaves, mut factors) = (SmallVec::new(), SmallVec::new());
         let (mut pending, mut operations) = (vec![narrow], 0);
