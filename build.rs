@@ -15,9 +15,25 @@ fn main() {
         .define("NDEBUG", None)
         .debug(false)
         .compile("bridge");
+    weaken_eager_references();
     // Only the unit tests link libLLVM. The plugin takes it from its host.
     println!("cargo::rustc-link-search={}", llvm_config("--libdir"));
     declare_isl();
+}
+
+/// The loader binds LLVM's data, and functions whose address is taken, before the plugin can check
+/// its host's version. As weak symbols they may be missing in the wrong host.
+fn weaken_eager_references() {
+    let (bridge, list) = (out_dir().join("libbridge.a"), out_dir().join("eager-symbols"));
+    let tool = |name| Command::new(PathBuf::from(llvm_config("--bindir")).join(name));
+    let relocations = output_of(tool("llvm-objdump").arg("--reloc").arg(&bridge));
+    let is_call = |line: &str| ["_PLT", "_CALL", "_JUMP"].iter().any(|kind| line.contains(kind));
+    let symbols = relocations.lines().filter(|line| !is_call(line)).filter_map(|line| {
+        let symbol = line.split_whitespace().nth(2)?.split(['+', '-']).next()?;
+        (symbol.starts_with("_Z") && symbol.contains("4llvm")).then(|| format!("{symbol}\n"))
+    });
+    fs::write(&list, symbols.collect::<String>()).expect("OUT_DIR is writable");
+    output_of(tool("llvm-objcopy").arg("--weaken-symbols").args([list, bridge]));
 }
 
 fn declare_isl() {
@@ -25,7 +41,6 @@ fn declare_isl() {
                    schedule_node set space union_map union_set val";
     let includes: String =
         headers.split(' ').map(|name| format!("#include <isl/{name}.h>\n")).collect();
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     bindgen::builder()
         .header_contents("isl.h", &includes)
         .allowlist_item("isl_.*|ISL_ON_ERROR_.*|free")
@@ -36,7 +51,7 @@ fn declare_isl() {
         .formatter(bindgen::Formatter::None)
         .generate()
         .expect("isl's headers are installed; run scripts/setup")
-        .write_to_file(out.join("isl.rs"))
+        .write_to_file(out_dir().join("isl.rs"))
         .expect("OUT_DIR is writable");
     println!("cargo::rustc-link-lib=isl");
 }
@@ -51,11 +66,19 @@ fn bridges() -> Vec<PathBuf> {
     bridges
 }
 
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").into()
+}
+
 fn llvm_config(query: &str) -> String {
     let tool = env::var("LLVM_CONFIG").unwrap_or_else(|_| "llvm-config-22".into());
-    let output = Command::new(&tool)
-        .arg(query)
+    output_of(Command::new(tool).arg(query))
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command
         .output()
-        .unwrap_or_else(|error| panic!("cannot run {tool} ({error}); run scripts/setup"));
+        .unwrap_or_else(|error| panic!("cannot run {command:?} ({error}); run scripts/setup"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }

@@ -225,7 +225,7 @@ impl Shared {
 }
 
 /// Ends the compilation through the host's handler for fatal errors.
-fn fail(message: &str) -> ! {
+pub fn fail(message: &str) -> ! {
     ffi::host_fail(&format!("geppasses: {message}"));
     unreachable!("LLVM's fatal errors do not return")
 }

@@ -9,11 +9,12 @@
 //! | read and edit IR | `value`, `inst`, `op` (typed views), `block`, `types`, `constant`, `builder` |
 //! | erase, remark, reach analyses | `context` |
 //! | ask analyses | `dominators`, `loops`, `evolution`, `facts`, `frequency`, `target` |
-//! | join a host | `host`, `options` |
+//! | join a host | `host`, `options`, `annotations`, `version` |
 //!
 //! A topic is one file here, with its own `#[cxx::bridge]` and a header of the same name in
 //! `cpp/`. `build.rs` finds it. Names of forwarders are unique across all topics.
 
+mod annotations;
 mod block;
 mod builder;
 mod constant;
@@ -37,6 +38,7 @@ pub mod testing;
 mod tests;
 mod types;
 mod value;
+mod version;
 
 pub use block::{Block, Function};
 pub use builder::Builder;
@@ -46,6 +48,7 @@ pub use evolution::{Evolution, Expander, Extreme, Scev, ScevOp};
 pub use facts::{Aliases, Bounds, KnownBits};
 pub use host::{
     Analysis, AnalysisEntry, Body, Level, Pass, PassBuilder, Plugin, PluginInfo, Point, Preserved,
+    fail,
 };
 pub use inst::{Flags, Inst, Location};
 pub use loops::{Loop, Loops};
@@ -55,6 +58,7 @@ pub use options::{option_values, register_option};
 pub use target::Target;
 pub use types::{Layout, Type, TypeKind, Types};
 pub use value::{Use, Value};
+pub use version::require_our_version;
 
 /// An address says nothing in a log, so handles show the IR that they stand for.
 macro_rules! debug_as_display {

@@ -2,8 +2,8 @@
 
 use std::ffi::CStr;
 
-use super::params;
-use crate::llvm::{Body, Pass};
+use super::{disable, params};
+use crate::llvm::{Body, Context, Pass, Preserved};
 use crate::pass::{Declared, FunctionPass, LoopPass};
 
 pub struct Entry {
@@ -18,13 +18,17 @@ pub struct Entry {
 impl Entry {
     pub fn function<P: FunctionPass>() -> Self {
         Self::of::<P>(|text| {
-            build(text, |pass: P| Body::Function(Box::new(move |cx| pass.run(cx))))
+            build(text, |pass: P| {
+                Body::Function(Box::new(move |cx| unless_excluded::<P>(cx, || pass.run(cx))))
+            })
         })
     }
 
     pub fn on_loops<P: LoopPass>() -> Self {
         Self::of::<P>(|text| {
-            build(text, |pass: P| Body::Loop(Box::new(move |cx, l| pass.run(cx, l))))
+            build(text, |pass: P| {
+                Body::Loop(Box::new(move |cx, l| unless_excluded::<P>(cx, || pass.run(cx, l))))
+            })
         })
     }
 
@@ -39,6 +43,10 @@ impl Entry {
     pub fn name(&self) -> &'static str {
         self.name.to_str().expect("a pass's name is ASCII")
     }
+}
+
+fn unless_excluded<P: Declared>(cx: &Context, run: impl FnOnce() -> Preserved) -> Preserved {
+    if !P::IS_REQUIRED && disable::by_annotation(cx, P::NAME) { Preserved::ALL } else { run() }
 }
 
 pub fn build<P: Declared>(text: &str, body: fn(P) -> Body) -> Result<Pass, String> {

@@ -1,5 +1,6 @@
 //! The plugin as a host sees it: its passes, their options, and their places in the pipelines.
 
+mod disable;
 mod entry;
 mod params;
 mod passes;
@@ -10,15 +11,11 @@ use std::ffi::CStr;
 use crate::llvm::{self, AnalysisEntry, Level, Pass, Plugin, Point};
 use entry::Entry;
 
-const DISABLE: &str = "disable";
-
 /// Sets up logging and the command-line options, once, as the library loads.
 pub fn on_load() {
     env_logger::init_from_env(env_logger::Env::new().filter("GEPPASSES_LOG"));
-    let disable =
-        (DISABLE, "Leave these passes, separated by commas, out of the default pipelines");
     let of_passes = passes::passes().into_iter().flat_map(|entry| (entry.options)());
-    for (name, help) in of_passes.chain([disable]) {
+    for (name, help) in of_passes.chain([disable::OPTION]) {
         llvm::register_option(params::option_name(name), help);
     }
 }
@@ -31,7 +28,7 @@ impl Plugin for Geppasses {
     }
 
     fn pipeline(&self, point: Point, level: Level) -> Result<String, String> {
-        let disabled = disabled()?;
+        let disabled = disable::by_option()?;
         let known = passes::passes();
         let is_on = |text: &&str| {
             let name = text.split_once('<').map_or(*text, |(name, _)| name);
@@ -61,19 +58,4 @@ fn parse(entries: &[Entry], text: &str) -> Result<Option<Pass>, String> {
         return (entry.build)(params).map(Some);
     }
     Ok(None)
-}
-
-/// The passes that `-geppasses-disable` names.
-fn disabled() -> Result<Vec<&'static str>, String> {
-    let option = params::option_name(DISABLE);
-    let mut names: Vec<_> = passes::passes().iter().map(Entry::name).collect();
-    names.retain(|name| name.starts_with("rust-"));
-    let find = |word: &str| {
-        // The model is built only for rust-polyopt, and an internal error may name either.
-        let word = if word == "rust-scops" { "rust-polyopt" } else { word };
-        names.iter().copied().find(|&name| name == word).ok_or_else(|| {
-            format!("-{option}: no pass is called '{word}'; there are: {}", names.join(", "))
-        })
-    };
-    llvm::option_values(&option).iter().flat_map(|list| list.split(',')).map(find).collect()
 }
