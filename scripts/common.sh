@@ -28,3 +28,7 @@ build_plugin() {
       realpath "${CARGO_TARGET_DIR:-target}/$1/libgeppasses.so"
   )
 }
+
+version() {
+  sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml"
+}
