@@ -95,3 +95,16 @@ def compare_pipeline(options: Options, pipeline: str) -> None:
             }
             timings = measure(builds, rounds=options.rounds)
         show_speedups(f"Run time of {program.name}; results are identical", timings)
+
+
+def compare_builds(options: Options, program: Program, toolchain: Toolchain) -> None:
+    """Builds a program with and without the plugin, and compares their workloads."""
+    toolchains = {"stock": toolchain, "plugin": toolchain.with_plugin(options.plugin)}
+    with scratch() as folder:
+        builds = {
+            name: with_flags(options, program, each, folder / name)
+            for name, each in toolchains.items()
+        }
+        timings = measure(builds, rounds=options.rounds)
+    flags = " ".join(toolchain.rust_flags if program.is_rust else toolchain.flags)
+    show_speedups(f"Run time of {program.name} at {flags}; results are identical", timings)

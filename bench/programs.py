@@ -1,5 +1,6 @@
 """The real programs: their sources at pinned versions, and their IR at three stages."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -33,7 +34,9 @@ class Program:
     """Globs of its source files, from the package's root."""
     workload: str
     flags: tuple[str, ...] = ()
-    include: str = "."
+    includes: tuple[str, ...] = ()
+    skip: str = "$^"
+    """A regular expression for the names of files that are not part of the library."""
 
     @property
     def root(self) -> Path:
@@ -41,7 +44,8 @@ class Program:
 
     @property
     def sources(self) -> list[Path]:
-        return [path for pattern in self.patterns for path in sorted(self.root.glob(pattern))]
+        paths = (path for pattern in self.patterns for path in sorted(self.root.glob(pattern)))
+        return [path for path in paths if not re.search(self.skip, path.name)]
 
     @property
     def driver(self) -> Path:
@@ -62,7 +66,7 @@ class Program:
             library = ["--crate-type=rlib", f"--crate-name={self.crate_name}", "--cap-lints=allow"]
             return ["rustc", *library, "-Ccodegen-units=1", *self.flags]
         clang = llvm("clang++" if self.driver.suffix == ".cpp" else "clang")
-        return [clang, "-w", "-I", self.root / self.include, *self.flags]
+        return [clang, "-w", *(f"-I{self.root / each}" for each in self.includes), *self.flags]
 
     def ir(self, stage: Stage) -> Path:
         """The whole library as one bitcode file."""
@@ -89,7 +93,7 @@ class Program:
 
 
 SQLITE = Program(
-    "sqlite", "libsqlite3-sys", "0.41.0", ("sqlite3/sqlite3.c",), "sqlite.c", include="sqlite3"
+    "sqlite", "libsqlite3-sys", "0.41.0", ("sqlite3/sqlite3.c",), "sqlite.c", includes=("sqlite3",)
 )
 ZSTD = Program(
     "zstd",
@@ -98,10 +102,16 @@ ZSTD = Program(
     ("zstd/lib/common/*.c", "zstd/lib/compress/*.c", "zstd/lib/decompress/*.c"),
     "zstd.c",
     flags=("-DZSTD_DISABLE_ASM",),
-    include="zstd/lib",
+    includes=("zstd/lib",),
 )
 ADA = Program(
-    "ada", "ada-url", "4.0.0", ("deps/ada.cpp",), "ada.cpp", flags=("-std=c++20",), include="deps"
+    "ada",
+    "ada-url",
+    "4.0.0",
+    ("deps/ada.cpp",),
+    "ada.cpp",
+    flags=("-std=c++20",),
+    includes=("deps",),
 )
 REGEX_SYNTAX = Program(
     "regex-syntax",
@@ -114,3 +124,25 @@ REGEX_SYNTAX = Program(
 
 PROGRAMS = (SQLITE, ZSTD, ADA, REGEX_SYNTAX)
 """Ordinary, non-numeric code: a database and a compressor in C, parsers in C++ and Rust."""
+
+# Its headers come from libgsl-dev, because only its own build puts them in one folder.
+GSL = Program(
+    "gsl-cblas",
+    "gsl_rust",
+    "0.7.4",
+    ("gsl/cblas/[ds]*.c", "gsl/cblas/xerbla.c"),
+    "cblas.c",
+)
+OPUS = Program(
+    "opus",
+    "opusic-sys",
+    "0.7.9",
+    ("opus/celt/*.c", "opus/silk/*.c", "opus/silk/float/*.c", "opus/src/*.c"),
+    "opus.c",
+    flags=("-DOPUS_BUILD", "-DVAR_ARRAYS", "-DHAVE_LRINTF"),
+    includes=("opus/include", "opus/celt", "opus/silk", "opus/silk/float"),
+    skip="demo|compare|mini_kfft",
+)
+
+LIBRARIES = (GSL, OPUS)
+"""Numeric code: the GNU Scientific Library's BLAS, and the Opus codec in its portable C."""
