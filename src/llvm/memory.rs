@@ -1,6 +1,7 @@
 //! The finer points of stack objects, and of the accesses and calls that reach memory.
 
-use super::{Access, Alloca, Builder, Call, Inst, Type, TypeKind, Use};
+use super::inst::MaybeInst;
+use super::{Access, Alloca, Builder, Call, Context, Inst, Layout, Op, Type, TypeKind, Use, Value};
 
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
@@ -8,6 +9,10 @@ mod ffi {
         include!("memory.h");
         type BuilderRef = crate::llvm::builder::BuilderRef;
         type Inst = crate::llvm::Inst;
+        type AnalysesRef = crate::llvm::context::AnalysesRef;
+        type MaybeInst = crate::llvm::inst::MaybeInst;
+        type Layout = crate::llvm::Layout;
+        type Value = crate::llvm::Value;
         type Type = crate::llvm::Type;
 
         fn type_is_double_double(ty: Type) -> bool;
@@ -20,6 +25,11 @@ mod ffi {
         fn assume_drop_operand(assume: Inst, index: u32);
         fn access_inherit(access: Inst, from: Inst, offset: u64);
         fn load_promises_non_null(load: Inst) -> bool;
+        fn context_assume(a: AnalysesRef, b: BuilderRef, condition: Value);
+        fn build_extract_leaf(b: BuilderRef, aggregate: Value, path: &[u32]) -> Value;
+        fn build_insert_leaf(b: BuilderRef, aggregate: Value, leaf: Value, path: &[u32]) -> Value;
+        fn layout_field_at(layout: Layout, structure: Type, offset: u64) -> u32;
+        fn context_fork(a: AnalysesRef, condition: Value, place: Inst, weighed: MaybeInst) -> Inst;
     }
 }
 
@@ -42,6 +52,48 @@ impl Builder {
         let TypeKind::Pointer(space) = like.ty().kind() else { unreachable!("it is an address") };
         assert!(alignment.is_power_of_two());
         Alloca(ffi::build_alloca_in(self.handle(), ty, space, alignment))
+    }
+
+    /// An `extractvalue` with several indices.
+    pub fn extract_leaf(&self, aggregate: Value, path: &[u32]) -> Value {
+        assert!(aggregate.ty().is_aggregate() && !path.is_empty());
+        ffi::build_extract_leaf(self.handle(), aggregate, path)
+    }
+
+    pub fn insert_leaf(&self, aggregate: Value, leaf: Value, path: &[u32]) -> Value {
+        assert!(aggregate.ty().is_aggregate() && !path.is_empty());
+        ffi::build_insert_leaf(self.handle(), aggregate, leaf, path)
+    }
+}
+
+impl Layout {
+    /// The last field that starts at or before an offset within the struct.
+    pub fn field_at(self, structure: Type, offset: u64) -> usize {
+        assert!(structure.kind() == TypeKind::Struct && Some(offset) < self.alloc_size(structure));
+        ffi::layout_field_at(self, structure, offset) as usize
+    }
+}
+
+impl Context {
+    /// Adds an `llvm.assume`, and tells LLVM's cache of them.
+    pub fn assume(&self, b: &Builder, condition: Value) {
+        assert!(condition.ty().int_bits() == Some(1));
+        ffi::context_assume(self.analyses, b.handle(), condition);
+    }
+
+    /// Branches before `place` to two new blocks that rejoin there, with the weights of the select
+    /// `weighed`. Gives their terminators, for true and for false. Keeps dominators and loops true.
+    pub fn fork(&self, condition: Value, place: Inst, weighed: Option<Inst>) -> [Inst; 2] {
+        assert!(condition.ty().int_bits() == Some(1) && place.as_phi().is_none());
+        if place.block() == self.function().entry() {
+            // An object is static only while it is in the entry block.
+            let rest = std::iter::successors(place.next(), |inst| inst.next());
+            let objects = rest.filter(|inst| inst.as_alloca().is_some_and(Alloca::is_static));
+            objects.for_each(|object| object.move_before(place));
+        }
+        let branch = ffi::context_fork(self.analyses, condition, place, MaybeInst(weighed));
+        let Op::Branch(_, on_true, on_false) = branch.op() else { unreachable!("it branches") };
+        [on_true.terminator(), on_false.terminator()]
     }
 }
 

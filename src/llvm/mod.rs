@@ -31,6 +31,7 @@ mod memory;
 mod op;
 mod opcode;
 mod options;
+mod records;
 mod target;
 #[cfg(test)]
 pub mod testing;
@@ -55,6 +56,7 @@ pub use loops::{Loop, Loops};
 pub use op::{Access, Alloca, Call, Gep, Op, Phi, Switch};
 pub use opcode::{Opcode, Predicate};
 pub use options::{option_values, register_option};
+pub use records::{Record, RecordKind};
 pub use target::Target;
 pub use types::{Layout, Type, TypeKind, Types};
 pub use value::{Use, Value};

@@ -5,11 +5,13 @@
 //! *indices*, and [`Slot::span`] bounds the bytes that it can reach. [`Splicer`] reads and writes
 //! byte ranges of a value as loads and stores would in memory.
 
+mod debug;
 mod splice;
 mod walk;
 
 use std::ops::Range;
 
+pub use debug::Variables;
 pub use splice::{Splicer, can_convert, has_plain_bytes};
 
 use crate::llvm::{Alloca, Builder, Context, Function, Inst, Opcode, Type, Use, Value};
@@ -23,6 +25,8 @@ pub struct Slot {
     pub touches: Vec<Touch>,
     /// The GEPs and casts that lead to the touches, each after the one that it is based on.
     pub pointers: Vec<Inst>,
+    /// For each of `pointers`, its offset, unless that depends on an index.
+    offsets: Vec<Option<i64>>,
     indices: Vec<Index>,
 }
 
@@ -122,14 +126,32 @@ impl Slot {
         &self.indices[touch.indices.0 as usize..touch.indices.1 as usize]
     }
 
+    /// The object's own address and the pointers at constant offsets, with those offsets.
+    pub fn fixed_pointers(&self) -> impl Iterator<Item = (Inst, i64)> {
+        let derived = self.pointers.iter().zip(&self.offsets);
+        let fixed = derived.filter_map(|(&pointer, &offset)| Some((pointer, offset?)));
+        std::iter::once((*self.alloca, 0)).chain(fixed)
+    }
+
     /// The bytes that a touch may reach, by what LLVM knows of its indices and its length.
     /// They may lie outside the object. `None` if there is no bound.
     pub fn reach(&self, cx: &Context, touch: &Touch) -> Option<Range<i64>> {
+        self.reach_within(touch, |value| {
+            cx.bounds(value, touch.inst).map(|bounds| (bounds.signed_min, bounds.signed_max))
+        })
+    }
+
+    /// Like [`Slot::reach`], given the least and the greatest signed value of each integer.
+    pub fn reach_within(
+        &self,
+        touch: &Touch,
+        mut bounds: impl FnMut(Value) -> Option<(i64, i64)>,
+    ) -> Option<Range<i64>> {
         let (mut first, mut last) = (touch.offset, touch.offset);
         for index in self.indices(touch) {
-            let bounds = cx.bounds(index.operand.value(), touch.inst)?;
-            let one = bounds.signed_min.checked_mul(index.stride)?;
-            let other = bounds.signed_max.checked_mul(index.stride)?;
+            let (least, greatest) = bounds(index.operand.value())?;
+            let (one, other) =
+                (least.checked_mul(index.stride)?, greatest.checked_mul(index.stride)?);
             first = first.checked_add(one.min(other))?;
             last = last.checked_add(one.max(other))?;
             // A sum that wraps at the GEP's width could come down anywhere.
@@ -139,7 +161,10 @@ impl Slot {
         let longest = match (touch.size, touch.kind) {
             (Some(size), _) => size,
             (None, Kind::Fill | Kind::CopyIn | Kind::CopyOut) => {
-                cx.bounds(touch.inst.operand(2), touch.inst)?.unsigned_max
+                match bounds(touch.inst.operand(2)) {
+                    Some((0.., greatest)) => greatest as u64,
+                    _ => u64::MAX,
+                }
             }
             (None, _) => u64::MAX,
         };
@@ -148,9 +173,14 @@ impl Slot {
 
     /// The part of [`Slot::reach`] within the object, since an access outside it is undefined.
     pub fn span(&self, cx: &Context, touch: &Touch) -> Range<u64> {
+        self.clamp(self.reach(cx, touch))
+    }
+
+    /// The part of a reach that lies within the object.
+    pub fn clamp(&self, reach: Option<Range<i64>>) -> Range<u64> {
         let size = self.size.unwrap_or(u64::MAX);
         let clamp = |offset: i64| (offset.max(0) as u64).min(size);
-        self.reach(cx, touch).map_or(0..size, |reach| clamp(reach.start)..clamp(reach.end))
+        reach.map_or(0..size, |reach| clamp(reach.start)..clamp(reach.end))
     }
 
     /// Computes the run-time part of a touch's offset, in bytes, as an integer of type `ty`.

@@ -25,7 +25,7 @@ struct Walk {
 impl Slot {
     /// Finds the touches of one of [`allocas`](super::allocas). Stops at the first escape.
     pub fn of(alloca: Alloca, layout: Layout) -> Result<Slot, Escape> {
-        Self::with_aliases(alloca, layout, &[])
+        Self::from_roots(alloca, layout, &[(alloca.value(), 0)], |_| true)
     }
 
     /// Also follows values that are taken to point at these offsets in the object.
@@ -34,22 +34,35 @@ impl Slot {
         layout: Layout,
         aliases: &[(Value, i64)],
     ) -> Result<Slot, Escape> {
+        Self::from_roots(alloca, layout, &[&[(alloca.value(), 0)], aliases].concat(), |_| true)
+    }
+
+    /// Follows only these values, each taken to point at an offset in the object, through the
+    /// uses that `follows` accepts.
+    pub fn from_roots(
+        alloca: Alloca,
+        layout: Layout,
+        roots: &[(Value, i64)],
+        mut follows: impl FnMut(Use) -> bool,
+    ) -> Result<Slot, Escape> {
         let ty = alloca.allocated_type();
         let total = |each: u64| {
             let bytes = alloca.count().as_u64().and_then(|count| each.checked_mul(count));
             bytes.filter(|&bytes| bytes < 1 << 60).ok_or(Escape(*alloca))
         };
         let size = layout.alloc_size(ty).map(total).transpose()?;
-        let slot = Slot { alloca, size, touches: vec![], pointers: vec![], indices: vec![] };
-        let at = |offset| Position { offset, ..Position::default() };
-        let pending = aliases.iter().map(|&(alias, offset)| (alias, at(offset))).collect();
-        let mut walk = Walk { slot, layout, pending, last_type: (ty, layout.store_size(ty)) };
-        let mut next = Some((alloca.value(), at(0)));
-        while let Some((pointer, position)) = next {
-            for operand in pointer.uses() {
-                walk.visit(operand, position).ok_or_else(|| Escape(operand.user()))?;
+        let (touches, pointers, offsets, indices) = Default::default();
+        let slot = Slot { alloca, size, touches, pointers, offsets, indices };
+        let last_type = (ty, layout.store_size(ty));
+        let mut walk = Walk { slot, layout, pending: vec![], last_type };
+        for &(root, offset) in roots {
+            let mut next = Some((root, Position { offset, ..Position::default() }));
+            while let Some((pointer, position)) = next {
+                for operand in pointer.uses().filter(|&operand| follows(operand)) {
+                    walk.visit(operand, position).ok_or_else(|| Escape(operand.user()))?;
+                }
+                next = walk.pending.pop();
             }
-            next = walk.pending.pop();
         }
         Ok(walk.slot)
     }
@@ -98,16 +111,16 @@ impl Walk {
 
     fn follow(&mut self, pointer: Inst, at: Position) {
         self.slot.pointers.push(pointer);
+        self.slot.offsets.push((at.indices.0 == at.indices.1).then_some(at.offset));
         self.pending.push((*pointer, at));
     }
 
     fn advance(&mut self, gep: Gep, mut at: Position) -> Option<Position> {
-        if gep.is_unused() {
-            return Some(at);
-        }
         let bits = self.layout.index_bits(gep.ty());
         let all = &mut self.slot.indices;
-        let steps = address::steps(gep, self.layout)?;
+        let Some(steps) = address::steps(gep, self.layout) else {
+            return gep.is_unused().then_some(at);
+        };
         for (step, operand) in steps.into_iter().zip(gep.operand_uses().skip(1)) {
             match step {
                 Step::Constant(bytes) => {

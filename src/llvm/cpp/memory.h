@@ -1,8 +1,10 @@
 #pragma once
 
-#include "handles.h"
+#include "analyses.h"
+#include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 namespace gp {
@@ -19,7 +21,7 @@ inline void access_set_alignment(Inst I, uint64_t Alignment) {
 
 inline bool call_only_reads_through(Inst I, uint32_t N) {
   auto *Call = cast<CallBase>(I);
-  return N < Call->arg_size() && !capturesAnyProvenance(Call->getCaptureInfo(N)) &&
+  return N < Call->arg_size() && !capturesFullProvenance(Call->getCaptureInfo(N)) &&
          (Call->onlyReadsMemory(N) || Call->onlyReadsMemory());
 }
 inline uint64_t call_argument_alignment(Inst I, uint32_t N) {
@@ -46,5 +48,28 @@ inline void access_inherit(Inst I, Inst From, uint64_t Offset) {
 inline bool load_promises_non_null(Inst I) {
   return I->hasMetadataOtherThanDebugLoc() && I->hasMetadata(LLVMContext::MD_nonnull) &&
          I->hasMetadata(LLVMContext::MD_noundef);
+}
+inline void context_assume(AnalysesRef A, BuilderRef B, Value Condition) {
+  A->assumptions()->registerAssumption(cast<AssumeInst>(B->CreateAssumption(Condition)));
+}
+
+inline Value build_extract_leaf(BuilderRef B, Value Aggregate, Slice<uint32_t> Path) {
+  return B->CreateExtractValue(Aggregate, ref(Path));
+}
+inline Value build_insert_leaf(BuilderRef B, Value Aggregate, Value Leaf, Slice<uint32_t> Path) {
+  return B->CreateInsertValue(Aggregate, Leaf, ref(Path));
+}
+inline uint32_t layout_field_at(Layout L, Type T, uint64_t Offset) {
+  return L->getStructLayout(cast<StructType>(T))->getElementContainingOffset(Offset);
+}
+
+inline Inst context_fork(AnalysesRef A, Value Condition, Inst Place, MaybeInst Weighed) {
+  DomTreeUpdater Updater(A->liveDominators(), DomTreeUpdater::UpdateStrategy::Eager);
+  MDNode *Weights = Weighed ? Weighed->getMetadata(LLVMContext::MD_prof) : nullptr;
+  Block Head = Place->getParent();
+  Inst Then, Else;
+  SplitBlockAndInsertIfThenElse(Condition, Place->getIterator(), &Then, &Else, Weights, &Updater,
+                                A->liveLoops());
+  return Head->getTerminator();
 }
 } // namespace gp
