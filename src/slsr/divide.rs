@@ -149,8 +149,9 @@ impl Run {
         self.steps.len() + 1
     }
 
-    /// Inserts the new code, and gives each old instruction with its new value.
-    pub fn emit(&self) -> Vec<(Inst, Value)> {
+    /// Inserts the new code, and gives each old instruction with its new value. Adds to `spare` the
+    /// results that nothing may want.
+    pub fn emit(&self, spare: &mut Vec<Value>) -> Vec<(Inst, Value)> {
         let Operands { base, divisor, is_signed } = self.operands;
         let is_frozen = self.divisions.iter().any(|division| division.is_frozen);
         let may_overflow = is_frozen || self.divisions.iter().any(|division| !division.is_exact);
@@ -173,6 +174,8 @@ impl Run {
             });
         }
 
+        let last = results[results.len() - 1];
+        spare.extend([last.dividend, last.quotient, last.remainder]);
         let mut pairs = Vec::new();
         for &Division { inst, offset, remainder, .. } in &self.divisions {
             let new = results[(offset - first) as usize];

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Expr, Graph, NodeId};
 use super::order::Order;
+use super::polynomial::Polynomial;
 use crate::llvm::Loop;
 
 /// Instructions, in program order.
@@ -41,7 +42,13 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
     }
 
     for (index, other) in adoptions {
-        if is_varied(graph, &families[index]) && !is_varied(graph, &families[other]) {
+        let is_news = |family: &Family| {
+            let cone = graph.reachable(family.first().copied(), |_| true);
+            families[other].first().is_some_and(|basis| !cone.contains(basis))
+        };
+        let family = &families[index];
+        let gains = is_varied(graph, family) || (!family.is_empty() && is_news(family));
+        if gains && !is_varied(graph, &families[other]) {
             let adopted = take(&mut families[other]);
             families[index].extend(adopted);
             families[index].sort_unstable();
@@ -51,21 +58,22 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
     families.into_iter().flat_map(|family| worthwhile_parts(graph, order, family)).collect()
 }
 
-/// Members that differ only by constants have little to gain. The back end relates those that
-/// follow a loop's counter, and only saving a multiply pays for a basis that outlives its block.
+/// The back end relates members that follow a loop's counter and differ only by constants. And on a
+/// CPU, only saving a multiply pays for a basis that outlives its block.
 fn worthwhile_parts(graph: &Graph, order: &Order, family: Family) -> Vec<Family> {
+    let polynomials = || family.iter().map(|&member| graph.polynomial(member));
     let first = graph.polynomial(family[0]);
-    if family.iter().any(|&member| graph.polynomial(member).terms() != first.terms()) {
-        return vec![family];
-    }
+    let is_one_row = polynomials().all(|each| each.terms() == first.terms());
     let header = || order.loop_at(graph.position(family[0])).map(Loop::header);
     let is_counter = |atom: NodeId| match graph[graph.peel_casts(atom)].expr {
         Expr::Atom(value) => value.as_phi().is_some_and(|phi| Some(phi.block()) == header()),
         _ => false,
     };
-    if first.atoms().into_iter().any(is_counter) {
+    if is_one_row && first.atoms().into_iter().any(is_counter) {
         Vec::new()
-    } else if first.has_product() {
+    } else if polynomials().any(Polynomial::has_product)
+        || (!is_one_row && order.cx.target().is_gpu())
+    {
         vec![family]
     } else {
         by_block(graph, order, &family).map(<[NodeId]>::to_vec).collect()

@@ -135,8 +135,10 @@ impl Slsr {
                 format!("divided {} consecutive numbers with one divide", run.dividends())
             });
         }
-        let pairs: Vec<_> = runs.iter().flat_map(divide::Run::emit).collect();
+        let mut spare = Vec::new();
+        let pairs: Vec<_> = runs.iter().flat_map(|run| run.emit(&mut spare)).collect();
         rewrite::replace(order.cx, &pairs);
+        order.cx.erase_if_dead(spare);
         !runs.is_empty()
     }
 }

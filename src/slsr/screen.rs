@@ -1,10 +1,11 @@
 //! A quick look at all of a function's arithmetic, to find the little that is worth reading.
 //!
 //! Each instruction gets a *signature*: a small Bloom filter of the values that it is computed from.
-//! Instructions with the same atoms have the same signature, so one whose signature occurs only
-//! once has no family.
+//! Instructions with the same atoms have the same signature, so one with no like signature
+//! nearby has no family.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::order::{Order, Position};
 use crate::llvm::{Inst, Opcode, Value};
@@ -49,17 +50,17 @@ pub fn screen(order: &Order) -> Vec<Position> {
     let mut latest = FxHashMap::default();
     for (inst, position) in order.instructions() {
         if let Some(Arithmetic::Compound) = Arithmetic::of(inst) {
-            let signature = signatures.of_compound(inst);
+            let (signature, lesser) = signatures.of_compound(inst);
             compounds.push((position, signature));
-            let previous = latest.insert(signature, (position, *inst));
             // `(x * 3) * 5` is one expression, and not a pair.
-            let is_pair = |(earlier, value): (Position, Value)| {
-                let is_part = value.has_one_use() && inst.operands().any(|it| it == value);
-                order.are_near(earlier, position) && !is_part
+            let is_relative = |&&(earlier, value): &&(Position, Value)| {
+                let is_part = || value.has_one_use() && inst.operands().any(|it| it == value);
+                order.are_near(earlier, position) && !is_part()
             };
-            if let Some((earlier, _)) = previous.filter(|&other| is_pair(other)) {
-                repeats.push((earlier, position, signature));
-            }
+            let found = lesser.iter().chain([&signature]).filter_map(|key| latest.get(key));
+            let earliest = found.filter(is_relative).map(|pair| pair.0).min();
+            repeats.extend(earliest.map(|earlier| (earlier, position, signature)));
+            latest.insert(signature, (position, *inst));
         }
     }
 
@@ -74,19 +75,34 @@ pub fn screen(order: &Order) -> Vec<Position> {
     compounds.into_iter().filter(|&(at, own)| is_wanted(at, own)).map(|pair| pair.0).collect()
 }
 
+#[derive(Clone, Copy)]
+struct Summary {
+    whole: Signature,
+    /// The signature without one side of the outermost sum within it, and without the other.
+    halves: Option<[Signature; 2]>,
+}
+
 /// Values are numbered as they are met, so that the collisions are the same in every run.
 #[derive(Default)]
-struct Signatures(FxHashMap<Value, Signature>);
+struct Signatures(FxHashMap<Value, Summary>);
 
 impl Signatures {
-    fn of_compound(&mut self, inst: Inst) -> Signature {
-        let variables = inst.operands().filter(|operand| operand.as_i128().is_none());
-        let union = variables.fold(0, |union, operand| union | self.of_operand(operand));
-        self.0.insert(*inst, union);
-        union
+    /// Also gives the signatures that it would have if an operand lacked a summand: `p + 4*s` is a
+    /// basis for `p + 4*(s + d)`.
+    fn of_compound(&mut self, inst: Inst) -> (Signature, SmallVec<[Signature; 4]>) {
+        let (mut whole, mut lesser, mut sides) = (0, SmallVec::new(), None);
+        for operand in inst.operands().filter(|operand| operand.as_i128().is_none()) {
+            let own = self.of_operand(operand);
+            lesser.iter_mut().for_each(|each| *each |= own.whole);
+            lesser.extend(own.halves.into_iter().flatten().map(|half| whole | half));
+            sides = (whole != 0 && inst.opcode() != Opcode::Mul).then_some([whole, own.whole]);
+            whole |= own.whole;
+        }
+        self.0.insert(*inst, Summary { whole, halves: sides.or(lesser.first_chunk().copied()) });
+        (whole, lesser)
     }
 
-    fn of_operand(&mut self, mut value: Value) -> Signature {
+    fn of_operand(&mut self, mut value: Value) -> Summary {
         for _ in 0..MAX_OFFSETS {
             match value.as_inst().and_then(Arithmetic::of) {
                 Some(Arithmetic::Offset(inner)) => value = inner,
@@ -94,6 +110,7 @@ impl Signatures {
             }
         }
         let number = self.0.len();
-        *self.0.entry(value).or_insert(1 << (number % 31) | 1 << (31 + number % 33))
+        let whole = 1 << (number % 31) | 1 << (31 + number % 33);
+        *self.0.entry(value).or_insert(Summary { whole, halves: None })
     }
 }

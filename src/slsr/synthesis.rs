@@ -128,7 +128,8 @@ impl<'a> Synthesis<'a> {
         }
         self.place = self.graph.position(member);
         let node = self.plus(row, self.graph.polynomial(member).constant().wrapping_sub(included));
-        self.unless_same(node, member)
+        // A row that was placed further up serves other rows too, so it takes over from its member.
+        if node == row { node } else { self.unless_same(node, member) }
     }
 
     /// Where each row is needed: before its members, and before the rows that it is the basis of.

@@ -8,16 +8,22 @@
 //! index may wrap, so no pass can tell that `p[i + 1]` is next to `p[i]`. This runs before it,
 //! while the flags still prove that both sides are equal.
 
+use std::collections::BTreeSet;
 use std::ffi::CStr;
+use std::iter::zip;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::llvm::{Builder, Context, Flags, Inst, Loop, Op, Opcode, Preserved, Type, Value};
+use crate::llvm::{Builder, Context, Flags, Inst, Loop, Op, Opcode, Phi, Preserved, Type, Value};
 use crate::pass::{Declared, FunctionPass};
 
 /// Enough for a subscript in four dimensions.
 const MAX_OPERATIONS: usize = 24;
+/// Fewer related indices do not repay the extensions of their operands.
+const MIN_RELATED: usize = 3;
+/// A loop over a constant range of this length is likely to be unrolled.
+const SHORT_RANGE: u64 = 16;
 
 #[derive(Default)]
 pub struct WidenIndices;
@@ -39,12 +45,12 @@ impl FunctionPass for WidenIndices {
         if indices.is_empty() || cx.target().is_gpu() {
             return Preserved::ALL;
         }
-        let mut sharers = FxHashMap::<Value, usize>::default();
-        for &factor in indices.iter().flat_map(|index| &index.factors) {
-            *sharers.entry(factor).or_default() += 1;
-        }
-        let pays = |index: &&Index| index.pays(cx, |factor| sharers[&factor] > 1);
-        let chosen: Vec<&Index> = indices.iter().filter(pays).collect();
+        let mut numbers = FxHashMap::default();
+        let keys: Vec<_> = indices.iter().map(|index| index.key(&mut numbers)).collect();
+        let mut counts = FxHashMap::<_, usize>::default();
+        keys.iter().for_each(|key| *counts.entry(key).or_default() += 1);
+        let chosen = zip(&indices, &keys).filter(|(index, key)| index.pays(cx, counts[key]));
+        let chosen: Vec<&Index> = chosen.map(|pair| pair.0).collect();
         for &&Index { extension, .. } in &chosen {
             cx.remark("WidenedIndex", extension, || {
                 "computed an index at the width of an address, where it cannot wrap".into()
@@ -59,10 +65,8 @@ impl FunctionPass for WidenIndices {
 /// A sign-extended subscript that has a product of two variables, and a sum that LLVM may reorder.
 struct Index {
     extension: Inst,
-    /// The operands that are not looked into.
+    /// The run-time operands that are not looked into.
     leaves: SmallVec<[Value; 8]>,
-    /// The leaves that are multiplied by a variable.
-    factors: SmallVec<[Value; 4]>,
 }
 
 /// An operation that gives the same result at any greater width, unless it is poison.
@@ -81,48 +85,50 @@ impl Index {
     fn read(extension: Inst) -> Option<Self> {
         let narrow = extension.operand(0);
         exact_operation(narrow)?;
-        let (mut leaves, mut factors) = (SmallVec::new(), SmallVec::new());
+        let mut leaves = SmallVec::new();
         let (mut pending, mut operations) = (vec![narrow], 0);
         let (mut has_product, mut has_long_sum) = (false, false);
         while let Some(value) = pending.pop() {
             let Some((opcode, left, right)) = exact_operation(value) else {
-                leaves.push(value);
+                leaves.extend((!value.is_constant()).then_some(value));
                 continue;
             };
             operations += 1;
             if operations > MAX_OPERATIONS {
                 return None;
             }
-            if opcode == Opcode::Mul && !left.is_constant() && !right.is_constant() {
-                has_product = true;
-                factors
-                    .extend([left, right].into_iter().filter(|&it| exact_operation(it).is_none()));
-            }
+            has_product |= opcode == Opcode::Mul && !left.is_constant() && !right.is_constant();
             has_long_sum |= is_sum(value) && (is_sum(left) || is_sum(right));
             pending.extend([left, right]);
         }
         let is_subscript = extension.ty().is_int()
             && narrow.has_one_use()
             && extension.users().all(|user| user.opcode() == Opcode::Gep);
-        (has_product && has_long_sum && is_subscript).then_some(Self { extension, leaves, factors })
+        (has_product && has_long_sum && is_subscript).then_some(Self { extension, leaves })
     }
 
-    /// Wide code pays where the index has neighbours: in other iterations, or with its stride.
-    fn pays(&self, cx: &Context, is_shared: impl Fn(Value) -> bool) -> bool {
-        let is_native = self
-            .extension
-            .ty()
-            .int_bits()
-            .is_some_and(|bits| cx.layout().is_legal_int(bits.into()));
-        let has_neighbour = self.factors.iter().any(|&factor| is_shared(factor));
-        let Some(l) = cx.loops().around(self.extension.block()) else {
-            return is_native && has_neighbour;
+    /// The set of its leaves, which related indices share. `numbers` names values as they are met.
+    fn key(&self, numbers: &mut FxHashMap<Value, usize>) -> BTreeSet<usize> {
+        let number = |&leaf: &Value| {
+            let next = numbers.len();
+            *numbers.entry(leaf).or_insert(next)
         };
-        let is_counter = |leaf: &Value| leaf.as_phi().is_some_and(|phi| phi.block() == l.header());
+        self.leaves.iter().map(number).collect()
+    }
+
+    /// Wide code pays where the index has neighbours, or will have them after unrolling. What follows
+    /// the counter of a longer loop is left to `indvars` and the back end.
+    fn pays(&self, cx: &Context, related: usize) -> bool {
+        let is_legal = |bits: u32| cx.layout().is_legal_int(bits.into());
+        let phis = || self.leaves.iter().filter_map(|leaf| leaf.as_phi());
         // A vectorised gather would handle only half as many wide indices at a time.
-        let is_regular =
-            self.leaves.iter().all(|leaf| is_counter(leaf) || looks_invariant(l, *leaf));
-        is_native && is_regular && (has_neighbour || self.leaves.iter().any(is_counter))
+        let is_regular = |l: Loop| {
+            self.leaves.iter().all(|&leaf| leaf.as_phi().is_some() || looks_invariant(l, leaf))
+        };
+        self.extension.ty().int_bits().is_some_and(is_legal)
+            && (related >= MIN_RELATED || phis().next().is_some())
+            && phis().all(is_short_counter)
+            && cx.loops().around(self.extension.block()).is_none_or(is_regular)
     }
 
     fn emit(&self) -> Value {
@@ -136,6 +142,16 @@ impl Index {
         }
         widen(&Builder::before(self.extension), self.extension.operand(0), self.extension.ty())
     }
+}
+
+/// Whether it starts at a constant, and is compared with one nearby.
+fn is_short_counter(phi: Phi) -> bool {
+    let Some(start) = phi.operands().find_map(Value::as_i64) else { return false };
+    let is_test = |user: Inst| {
+        let is_near = |end: i64| end.abs_diff(start) <= SHORT_RANGE;
+        user.opcode() == Opcode::ICmp && user.operand(1).as_i64().is_some_and(is_near)
+    };
+    phi.users().take(MAX_OPERATIONS).any(is_test)
 }
 
 /// Also true of a field that the loop loads, because LICM has yet to run.

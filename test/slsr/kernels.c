@@ -1,6 +1,7 @@
 // The benchmark's kernels compute the same with and without the pass.
 // RUN: %same_output -passes=rust-slsr -O2 -DINDEX=int -I %root/bench %s
 // RUN: %same_output -O2 -DINDEX=long -I %root/bench %s
+// RUN: %same_output -O2 -DINDEX=int -I %root/bench %s
 
 #include "include/measure.h"
 #include "slsr/strided.c"

@@ -42,6 +42,8 @@ def _family(random: Random, main: Integer) -> list[str]:
             f"({b} + K * {t}) * {s}",
             f"{b} + (({cast}){s} << (K & 3))",
             f"(({b} + K) * {s} + {t} + L) * {u} + {b}",
+            f"((int){b} + K) * (int){s} + (int){t} + L",
+            f"(((int){b} + K) * (int){s} + ((int){t} + L)) * (int){u} + (int){b} + K",
             f"({b} + K) / {s}",
             f"({b} + K) % {s}",
             f"({b} + K) / {s} * {t} + ({b} + K) % {s}",

@@ -1,0 +1,83 @@
+; The cost model: what it declines and why, and how it shapes what it accepts.
+; RUN: %opt -passes=rust-slsr -S %s -pass-remarks-output=%t.yaml | FileCheck %s
+; RUN: FileCheck %s --check-prefix=WHY <%t.yaml
+; RUN: %opt -passes='rust-slsr<max-chain=2>' -mtriple=riscv64 -S %s | FileCheck %s --check-prefix=CHAIN
+; RUN: %opt -passes='rust-slsr<min-saving=100>' -pass-remarks-missed=rust-slsr -S %s 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=LITTLE
+
+target triple = "x86_64-unknown-linux-gnu"
+
+declare void @use(...)
+
+; WHY:      Name: AlreadyCheapest
+; WHY-NEXT: Function: folded_into_addresses
+; CHECK-LABEL: @folded_into_addresses(
+; CHECK: %second = getelementptr inbounds i32, ptr %p, i64 %s2
+define void @folded_into_addresses(ptr %p, i64 %s) {
+  %first = getelementptr inbounds i32, ptr %p, i64 %s
+  store i32 0, ptr %first
+  %s2 = shl i64 %s, 1
+  %second = getelementptr inbounds i32, ptr %p, i64 %s2
+  store i32 0, ptr %second
+  ret void
+}
+
+; %b and %s outlive the call anyway, so %first would take one more saved register.
+; WHY:      Name: RegisterPressure
+; WHY-NEXT: Function: across_a_call
+; CHECK-LABEL: @across_a_call(
+; CHECK: %second = mul
+define void @across_a_call(i64 %b, i64 %s) {
+  %first = mul i64 %b, %s
+  call void (...) @use(i64 %first)
+  %b1 = add i64 %b, 1
+  %second = mul i64 %b1, %s
+  call void (...) @use(i64 %second, i64 %b, i64 %s)
+  ret void
+}
+
+; WHY:      Name: HotterPlace
+; WHY-NEXT: Function: cold_branches
+; CHECK-LABEL: @cold_branches(
+; CHECK:      left:
+; CHECK-NEXT: %first = mul
+define void @cold_branches(i64 %b, i64 %s, i32 %which) {
+entry:
+  switch i32 %which, label %exit [ i32 0, label %left
+                                   i32 1, label %right ], !prof !{!"branch_weights", i32 1000, i32 1, i32 1}
+left:
+  %first = mul i64 %b, %s
+  call void (...) @use(i64 %first)
+  br label %exit
+right:
+  %b1 = add i64 %b, 1
+  %second = mul i64 %b1, %s
+  call void (...) @use(i64 %second)
+  br label %exit
+exit:
+  ret void
+}
+
+; With a limit of two, every second value skips back, and every fourth further still.
+; WHY:      Name: ReducedIntegers
+; WHY-NEXT: Function: chain
+; LITTLE: it would save too little
+; CHECK-LABEL: @chain(
+; CHECK: %m4 = add i64 %m3, %s
+; CHAIN-LABEL: @chain(
+; CHAIN: %m2 = add i64 {{.*}}%m0
+; CHAIN: %m3 = add i64 %m2, %s
+; CHAIN: %m4 = add i64 {{.*}}%m0
+define void @chain(i64 %b, i64 %s) {
+  %m0 = mul i64 %b, %s
+  %b1 = add i64 %b, 1
+  %m1 = mul i64 %b1, %s
+  %b2 = add i64 %b, 2
+  %m2 = mul i64 %b2, %s
+  %b3 = add i64 %b, 3
+  %m3 = mul i64 %b3, %s
+  %b4 = add i64 %b, 4
+  %m4 = mul i64 %b4, %s
+  call void (...) @use(i64 %m0, i64 %m1, i64 %m2, i64 %m3, i64 %m4)
+  ret void
+}
