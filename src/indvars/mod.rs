@@ -1,15 +1,17 @@
 //! `rust-indvars`: simplifies induction variables and their users.
 
+mod divide;
+mod growth;
 #[allow(dead_code, unused_imports)]
 mod prove;
 #[allow(dead_code)]
 mod shape;
+mod split;
 
 use std::ffi::CStr;
 
 use crate::llvm::{Context, Loop, Preserved};
 use crate::pass::{Declared, LoopPass, Param};
-use shape::Shape;
 
 #[derive(Default)]
 pub struct IndVars {
@@ -17,6 +19,7 @@ pub struct IndVars {
     split: bool,
     /// Whether LLVM's `indvars` has run, so that only what it leaves needs doing.
     late: bool,
+    shortest: split::Shortest,
 }
 
 impl Declared for IndVars {
@@ -24,7 +27,11 @@ impl Declared for IndVars {
     const CLASS: &str = "RustIndVarsPass";
 
     fn params(&mut self) -> Vec<Param<'_>> {
-        vec![Param::flag("split", &mut self.split), Param::flag("late", &mut self.late)]
+        vec![
+            Param::flag("split", &mut self.split),
+            Param::flag("late", &mut self.late),
+            Param::number("min-stretch", &mut self.shortest.0),
+        ]
     }
 }
 
@@ -41,7 +48,8 @@ impl LoopPass for IndVars {
 impl IndVars {
     /// Splits the range and replaces divisions. Says whether it changed anything.
     fn remove_divides(&self, cx: &Context, l: Loop) -> bool {
-        let Some(_shape) = Shape::of(cx, l) else { return false };
-        false
+        // The pipelines that must not grow code run late and without `split`.
+        let may_grow = (self.split || !self.late) && !cx.function().optimises_for_size();
+        may_grow && ((self.split && split::run(cx, l, self.shortest)) | divide::run(cx, l))
     }
 }

@@ -115,6 +115,13 @@ impl Builder {
         copy.set_location(original.location());
         copy
     }
+
+    /// Inserts a copy of `original` that has these operands instead.
+    pub fn copy_with(&self, original: Inst, operands: impl IntoIterator<Item = Value>) -> Inst {
+        let copy = self.copy(original);
+        operands.into_iter().enumerate().for_each(|(index, each)| copy.set_operand(index, each));
+        copy
+    }
 }
 
 /// Arithmetic.
@@ -202,6 +209,16 @@ impl Builder {
     pub fn intrinsic(&self, name: &str, result: Type, arguments: &[Value]) -> Inst {
         assert!(ffi::is_intrinsic(name), "LLVM has no intrinsic {name}");
         ffi::build_intrinsic(self.raw, name, result, arguments)
+    }
+
+    #[track_caller]
+    pub fn unsigned_min(&self, left: Value, right: Value) -> Value {
+        *self.intrinsic("llvm.umin", left.ty(), &[left, right])
+    }
+
+    #[track_caller]
+    pub fn unsigned_max(&self, left: Value, right: Value) -> Value {
+        *self.intrinsic("llvm.umax", left.ty(), &[left, right])
     }
 }
 

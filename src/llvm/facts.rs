@@ -89,6 +89,15 @@ impl Context {
         ffi::known_defined(self.analyses, value, place)
     }
 
+    /// The value, frozen before `place` if it may be undef or poison.
+    pub fn frozen(&self, value: Value, place: Inst) -> Value {
+        if self.is_defined(value, place) {
+            value
+        } else {
+            super::Builder::before(place).freeze(value)
+        }
+    }
+
     pub fn is_never_poison(&self, value: Value, place: Inst) -> bool {
         ffi::known_not_poison(self.analyses, value, place)
     }

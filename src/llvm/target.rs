@@ -26,6 +26,7 @@ mod ffi {
         ) -> bool;
         fn target_adds_immediate(target: Target, immediate: i64) -> bool;
         fn target_truncates_freely(target: Target, from: Type, to: Type) -> bool;
+        fn target_masks(target: Target, lane: Type, alignment: u64, space: u32) -> bool;
         fn target_registers(target: Target, vector: bool) -> u32;
         fn target_vector_bits(target: Target) -> u32;
         fn target_arithmetic_cost(target: Target, opcode: Opcode, ty: Type) -> u32;
@@ -50,6 +51,12 @@ impl Target {
 
     pub fn truncates_freely(self, from: Type, to: Type) -> bool {
         ffi::target_truncates_freely(self, from, to)
+    }
+
+    /// Whether a vector form of this access could leave some of its lanes out.
+    pub fn masks(self, access: super::Access) -> bool {
+        let super::TypeKind::Pointer(space) = access.pointer().ty().kind() else { return false };
+        ffi::target_masks(self, access.accessed_type(), access.alignment(), space)
     }
 
     pub fn scalar_registers(self) -> u32 {

@@ -35,6 +35,7 @@ impl Declared for CleanUp {
 }
 
 pub fn clean_up() -> Entry {
-    const PASSES: &str = "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+    const PASSES: &str =
+        "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm,loop-deletion)";
     Entry::of::<CleanUp>(|text| entry::build(text, |CleanUp| Body::CleanUp(PASSES)))
 }

@@ -18,6 +18,10 @@ inline bool target_adds_immediate(Target T, int64_t N) { return T->isLegalAddImm
 inline bool target_truncates_freely(Target T, Type From, Type To) {
   return T->isTruncateFree(From, To);
 }
+inline bool target_masks(Target T, Type Lane, uint64_t Alignment, uint32_t Space) {
+  return T->isLegalMaskedLoad(Lane, Align(Alignment), Space) &&
+         T->isLegalMaskedStore(Lane, Align(Alignment), Space);
+}
 inline uint32_t target_registers(Target T, bool Vector) {
   return T->getNumberOfRegisters(T->getRegisterClassForType(Vector));
 }
