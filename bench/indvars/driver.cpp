@@ -54,6 +54,7 @@ void time_kernels(size_t n, size_t period) {
   ARRAY(hash_buckets, uint64_t, hashes.data(), n, period);
   SCALAR(stride_walk, uint32_t, words.data(), period, start, start + 1, n);
   CASE(add_checked, int, n, add_checked(out, ints, ints, n));
+  CASE(left_channel, short, n, left_channel(out, shorts, n));
   CASE(ring_push, short, period, ring.head = start, ring.slots.swap(out),
        ring.push(shorts.data(), n), ring.slots.swap(out));
   ARRAY(mix_loop, float, n, sample, start);

@@ -7,6 +7,11 @@ void add_checked(std::vector<int> &out, const std::vector<int> &a, const std::ve
     out.at(i) = a.at(i) + b.at(i + 1);
 }
 
+void left_channel(std::vector<short> &out, const std::vector<short> &stereo, size_t n) {
+  for (size_t i = 0; i < n; i++)
+    out.at(i) = stereo.at(2 * i);
+}
+
 void Ring::push(const short *samples, size_t n) {
   for (size_t i = 0; i < n; i++)
     slots[(head + i) % slots.size()] = samples[i];

@@ -8,6 +8,7 @@
 
 void add_checked(std::vector<int> &out, const std::vector<int> &a, const std::vector<int> &b,
                  size_t n);
+void left_channel(std::vector<short> &out, const std::vector<short> &stereo, size_t n);
 void mix_loop(float *out, size_t n, const std::vector<float> &sample, size_t at);
 
 struct Ring {

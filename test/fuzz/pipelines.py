@@ -26,6 +26,8 @@ _FORMS = {
     "rust-indvars": [
         "loop(rust-indvars)",
         "loop(rust-indvars<split>)",
+        "loop(rust-indvars<split;min-stretch=1>)",
+        "loop-mssa(rust-indvars<split;min-stretch=2>)",
         "loop-mssa(rust-indvars<split>)",
     ],
     "rust-polyopt": ["rust-polyopt"],

@@ -1,7 +1,7 @@
 //! A cursor, `at = (at + step) % d`, which passes `d` at most once if both start in range.
 //!
 //! ```text
-//! x = at + step;  at = umin(x, x - d);  if (at >= limit) at = x % d
+//! x = at + step;  at = at >= d - step ? x - d : x;  if (at >= limit) at = x % d
 //! ```
 //!
 //! Any `at` below `d` is the remainder, however it came about, so `limit` may be `d` or 0. It is
@@ -20,25 +20,32 @@ pub fn replace(cx: &Context, l: Loop, division: &Division) -> bool {
     let (entry, ty) = (preheader.terminator(), division.ty());
     let (divisor, step) = (cx.frozen(division.divisor(), entry), cx.frozen(step, entry));
     let before = Builder::before(entry);
-    let mut is_usable =
-        before.compare(Predicate::Ule, before.resize(Opcode::ZExt, step, ty), divisor);
-    if division.is_signed {
-        // Below a quarter of the range, a negative `x` cannot pass for a guess that is in range.
-        let quarters = before.binary(Opcode::LShr, divisor, ty.int(division.bits() - 2));
-        is_usable = before.and(is_usable, before.compare(Predicate::Eq, quarters, ty.zero()));
-    }
+    let step = before.resize(Opcode::ZExt, step, ty);
+    // Below a quarter of the range, an `x` that has wrapped or is negative gives no guess in range.
+    let quarters = before.binary(Opcode::LShr, divisor, ty.int(division.bits() - 2));
+    let is_small = before.compare(Predicate::Eq, quarters, ty.zero());
+    let is_usable = before.and(is_small, before.compare(Predicate::Ule, step, divisor));
     let limit = before.select(is_usable, divisor, ty.zero());
+    let rest = before.sub(divisor, step);
 
-    let inst = division.inst;
-    let sum = cx.frozen(division.dividend(), inst);
-    let builder = Builder::before(inst);
-    let guess = builder.unsigned_min(sum, builder.sub(sum, divisor));
+    // Comparing the cursor, rather than the sum, shortens the chain between iterations.
+    let (inst, builder) = (division.inst, Builder::before(division.inst));
+    let cursor = match division.dividend().op() {
+        Op::Binary(_, left, right) => {
+            cx.frozen(if l.is_invariant(left) { right } else { left }, inst)
+        }
+        _ => builder.sub(cx.frozen(division.dividend(), inst), step),
+    };
+    let (sum, wraps) = (builder.add(cursor, step), builder.compare(Predicate::Uge, cursor, rest));
+    let guess = builder.select(wraps, builder.sub(cursor, rest), sum);
     let rare = cx.add_rare_block(builder.compare(Predicate::Uge, guess, limit), inst, "divide");
     let divided = Builder::before(rare.terminator()).copy_with(inst, [sum, division.divisor()]);
     let result = merge_rare(rare, *divided, guess);
     cx.evolution().forget_value(*inst);
     result.take_name(*inst);
+    let old_sum = division.dividend();
     cx.replace(inst, result);
+    cx.erase_if_dead([old_sum]);
     true
 }
 

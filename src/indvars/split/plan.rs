@@ -11,6 +11,8 @@ use crate::llvm::{Block, Context, Inst, Op, Opcode, Phi, Value};
 /// Each cursor that turns out to be none costs another walk.
 const MOST_CURSORS: usize = 6;
 const MOST_EVENTS: usize = 48;
+/// How many times as long a loop must be for a split to pay, if it is vectorised without one.
+const LENGTH_TO_BEAT_MASKS: u64 = 64;
 
 pub struct Plan<'a> {
     pub model: Model<'a>,
@@ -196,20 +198,44 @@ impl<'a> Plan<'a> {
         if !repeats && cx.evolution().back_edges(l).is_some() {
             return Err(None);
         }
-        let fewest = u64::from(self.model.shortest.0).saturating_sub(1);
-        self.length = Length::of(cx, l, cx.evolution().most_exit_count(l, latch), fewest);
-        if matches!(self.length, Length::Short) {
-            return Err(Some(Refusal::Short));
-        }
         for counter in &self.model.shape.counters {
             self.model.step(*counter.next);
         }
         self.find_tail();
+        let factor = if self.only_saves_masks(cx) { LENGTH_TO_BEAT_MASKS } else { 1 };
+        let fewest = (factor * u64::from(self.model.shortest.0)).saturating_sub(1);
+        self.length = Length::of(cx, l, cx.evolution().most_exit_count(l, latch), fewest);
+        if matches!(self.length, Length::Short) {
+            return Err(Some(Refusal::Short));
+        }
+
         let copies = 1 + usize::from(self.has_detours());
         if self.model.events.len() > MOST_EVENTS || !growth::pay_for_copies(cx, l, copies) {
             return Err(Some(Refusal::Large));
         }
         Ok(self)
+    }
+
+    /// Whether its only edges are branches, around accesses that the target can mask.
+    fn only_saves_masks(&self, cx: &Context) -> bool {
+        let Shape { l, latch, .. } = *self.model.shape;
+        let is_for_branch = |&(at, event): &(Inst, Event)| match event {
+            Event::Holds(_) => {
+                at.users().all(|user| user.opcode() == Opcode::Br || user.ty() == at.ty())
+                    && at.opcode() == Opcode::ICmp
+            }
+            Event::Stays(_) => self.tail.contains(&at),
+            _ => !event.is_edge(),
+        };
+        let can_mask = |inst: Inst| match inst.op() {
+            Op::Load(access) | Op::Store(access) => {
+                cx.dominators().dominates(inst.block(), latch) || cx.target().masks(access)
+            }
+            _ => !inst.has_side_effects(),
+        };
+        self.model.events.iter().all(is_for_branch)
+            && !self.model.nodes.iter().any(|node| matches!(node.form, Form::Same(_)))
+            && l.blocks().into_iter().flat_map(Block::instructions).all(can_mask)
     }
 
     /// Whether a vector loop could have this header phi: a counter, an earlier iteration's load,

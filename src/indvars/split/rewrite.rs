@@ -104,6 +104,7 @@ pub fn apply(cx: &Context, plan: &Plan) {
         }
     }
     Role::Fallback.give_to(l);
+    outer.into_iter().for_each(|outer| Role::Short.give_to(outer));
     let builder = Builder::before(guard.terminator());
     let pays = combine(is_long, periods_are_long, |one, other| builder.and(one, other));
     cx.enter_version(
