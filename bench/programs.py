@@ -130,7 +130,7 @@ GSL = Program(
     "gsl-cblas",
     "gsl_rust",
     "0.7.4",
-    ("gsl/cblas/[ds]*.c", "gsl/cblas/xerbla.c"),
+    ("gsl/cblas/[ds]*.c",),
     "cblas.c",
 )
 OPUS = Program(

@@ -1,11 +1,14 @@
 // Calls the common BLAS routines on square matrices.
 #include "measure.h"
 #include <gsl/gsl_cblas.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { N = 300 };
 static double a[N * N], b[N * N], c[N * N];
 static float fa[N * N], fb[N * N], fc[N * N];
+
+void cblas_xerbla(int argument, const char *routine, const char *format, ...) { abort(); }
 
 #define TIME(NAME, ROUTINE, ...)                                                                   \
   MEASURE(NAME, memcpy(c, b, sizeof c), cblas_##ROUTINE(CblasRowMajor, __VA_ARGS__), c, sizeof c)
