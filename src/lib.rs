@@ -14,6 +14,7 @@ mod pass;
 mod plugin;
 #[allow(dead_code)]
 mod polyopt;
+mod scalarrepl;
 #[allow(dead_code, unused_imports)]
 mod scop;
 #[allow(dead_code, unused_imports)]

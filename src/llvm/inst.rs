@@ -257,6 +257,15 @@ impl Inst {
         unsafe { LLVMSetMetadata(self.raw(), id, node) }
     }
 
+    /// Attaches metadata of a kind that has no operands, such as `unpredictable`.
+    pub fn mark(self, kind: &str) {
+        unsafe {
+            let context = LLVMGetValueContext(self.raw());
+            let node = LLVMMDNodeInContext2(context, std::ptr::null_mut(), 0);
+            LLVMSetMetadata(self.raw(), self.metadata(kind).0, LLVMMetadataAsValue(context, node));
+        }
+    }
+
     pub fn drop_metadata(self, kind: &str) {
         unsafe { LLVMSetMetadata(self.raw(), self.metadata(kind).0, std::ptr::null_mut()) }
     }

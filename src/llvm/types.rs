@@ -109,6 +109,11 @@ impl Type {
         }
     }
 
+    /// A fixed vector's number of lanes; 1 for any other type.
+    pub fn lanes(self) -> u32 {
+        if let TypeKind::Vector(_, lanes) = self.kind() { lanes } else { 1 }
+    }
+
     pub fn field_count(self) -> usize {
         assert!(self.kind() == TypeKind::Struct);
         unsafe { LLVMCountStructElementTypes(self.raw()) as usize }

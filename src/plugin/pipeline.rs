@@ -12,10 +12,10 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
     match point {
         _ if level.speed == 0 => &[],
         Point::Peephole if may_grow => &["rust-slsr-widen"],
-        Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl"],
+        Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl<early>"],
         Point::ScalarOptimizerLate => &["rust-sroa"],
         Point::VectorizerStart if may_grow => {
-            &["rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
+            &["rust-scalarrepl", "rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
         }
         Point::VectorizerStart => &["rust-indvars<late>", "rust-clean-up"],
         Point::Last if may_grow => &["rust-slsr<min-saving=3>"],

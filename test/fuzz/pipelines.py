@@ -22,7 +22,11 @@ _TARGET_OF = {
 _FORMS = {
     "rust-slsr": ["rust-slsr"],
     "rust-sroa": ["rust-sroa", "rust-sroa<preserve-cfg>", "rust-sroa<strict-inbounds>"],
-    "rust-scalarrepl": ["rust-scalarrepl", "rust-scalarrepl<force>", "rust-scalarrepl<force>"],
+    "rust-scalarrepl": [
+        "rust-scalarrepl",
+        "rust-scalarrepl<force>",
+        *(f"rust-scalarrepl<force;form={form}>" for form in ("scalars", "words", "vector")),
+    ],
     "rust-indvars": [
         "loop(rust-indvars)",
         "loop(rust-indvars<split>)",

@@ -45,6 +45,7 @@ class Writer:
         self.objects = [self.declare(f"o{number}") for number in range(random.randint(1, 3))]
         kinds = [self.read, self.write, self.update, self.punned, self.copy, self.fill]
         kinds += [self.chosen, self.through_pointer, self.escape, self.branch, self.loop]
+        kinds += [self.cursor, self.slide, self.records]
         # A program that used every kind would never leave an object worth promoting.
         self.kinds = [self.read, self.write, *random.sample(kinds, random.randint(1, 6))]
 
@@ -138,6 +139,37 @@ class Writer:
     def through_pointer(self) -> str:
         pointers = f"struct {{ u8 *to[2]; }} s = {{{{{self.span(2)}, {self.span(2)}}}}}, t = s;"
         return f"{{ {pointers} *t.to[{self.index(2)}] += 1; h += s.to[{self.index(2)}][1]; }}"
+
+    def cursor(self) -> str:
+        """A pointer that moves up and down an object, as a stack's top does."""
+        chosen = self.random.choice(self.objects)
+        ty, size = self.random.choice([each for each in SIZES.items() if each[1] <= chosen.size])
+        step = size * self.random.randint(1, min(3, chosen.size // size))
+        start = self.random.choice([0, 0, chosen.size % step])
+        low, last = f"(u8 *)&{chosen.name} + {start}", (chosen.size - start) // step - 1
+        up = f"if (A[k] & 1 && p < low + {step * last}) p += {step};"
+        down = f"if (A[k] & 2 && p != low) p -= {step};"
+        access = f"h += BITS(AT({ty}, p)); {down} AT({ty}, p) = AT({ty}, A + k);"
+        head = f"u8 *low = {low}, *p = low + {step} * ({self.index(last + 1)});"
+        return f"{{ {head} for (u32 k = 0; k < e; k++) {{ {up} {access} }} }}"
+
+    def slide(self) -> str:
+        """Moves some elements by one place, as an insertion into a list does."""
+        chosen = self.random.choice(self.objects)
+        size = self.random.choice([each for each in (1, 2, 4, 8, 12) if each <= chosen.size])
+        count = chosen.size // size
+        ends = ", ".join(self.random.sample(["p", f"p + {size}"], 2))
+        head = f"u64 k = (u32){self.number()} % {count}; u8 *p = (u8 *)&{chosen.name} + {size} * k;"
+        return f"{{ {head} __builtin_memmove({ends}, {size} * ({count - 1} - k)); }}"
+
+    def records(self) -> str:
+        count, ty = self.random.randint(2, 4), self.random.choice(list(SIZES))
+        one, other, third = (f"r[(u32){self.number()} % {count}]" for _ in range(3))
+        table = f"struct {{ {ty} n; u8 *to; }} r[{count}] = {{{'{1, A}, ' * count}}};"
+        steps = (
+            f"{one}.to = B; {other}.n += 2; {third} = {one}; h += *{other}.to + BITS({third}.n);"
+        )
+        return f"{{ {table} {steps} }}"
 
     def escape(self) -> str:
         length, most = self.length()
