@@ -18,6 +18,7 @@ pub fn passes() -> Vec<Entry> {
         Entry::on_loops::<crate::indvars::IndVars>(),
 
         // Loop nests.
+        Entry::function::<crate::polyopt::PolyOpt>(),
 
         // After any that asks for it.
         pipeline::clean_up(),

@@ -1,3 +1,157 @@
-//! Reorders, tiles and vectorises loop nests.
+//! Reorders, tiles and vectorises loop nests, without changing any value's order of operations.
+//!
+//! For each model of a nest:
+//!
+//! 1. [`expand`] moves accumulators into the array elements that they end up in;
+//! 2. [`schedule`] searches for the [`plan`] that its cost model likes best;
+//! 3. [`check`] proves, independently, that the plan respects every dependence;
+//! 4. [`emit`] writes the new loops, behind a run-time test that falls back on the old ones.
+//!
+//! A nest that would not gain, or that a pragma protects, is left exactly as it is.
 
+mod check;
+mod conflict;
+mod expand;
+mod machine;
 mod plan;
+mod schedule;
+mod solver;
+mod verdict;
+
+use std::ffi::CStr;
+
+use conflict::Source;
+use machine::Machine;
+use verdict::{Accepted, Declined};
+
+use crate::llvm::{Context, Loop, Preserved};
+use crate::pass::{Declared, FunctionPass, Param};
+use crate::scop::{Scop, Scops};
+
+/// How many times faster a plan must be expected to run.
+const LEAST_GAIN: f64 = 1.3;
+/// The cycles that a nest of known size must take.
+const LEAST_CYCLES: f64 = 1000.0;
+const MAX_STATEMENTS: usize = 48;
+const MAX_DEPTH: usize = 8;
+
+/// The `llvm.loop` settings that forbid a change, each with the value that does.
+const PRAGMAS: &[(&str, i64)] = &[
+    ("llvm.loop.disable_nonforced", 1),
+    ("llvm.loop.vectorize.enable", 0),
+    ("llvm.loop.vectorize.width", 1),
+    ("llvm.loop.interleave.count", 1),
+    ("llvm.loop.unroll.disable", 1),
+    ("llvm.loop.unroll.count", 1),
+    ("llvm.loop.unroll_and_jam.disable", 1),
+    ("llvm.loop.distribute.enable", 0),
+];
+
+/// A number that is 0 is chosen for the target.
+#[derive(Default)]
+pub struct PolyOpt {
+    always: bool,
+    tile: u32,
+    vector_bits: u32,
+    l1_kib: u32,
+    l2_kib: u32,
+}
+
+impl Declared for PolyOpt {
+    const NAME: &CStr = c"rust-polyopt";
+    const CLASS: &str = "RustPolyOptPass";
+
+    fn params(&mut self) -> Vec<Param<'_>> {
+        vec![
+            Param::flag("always", &mut self.always)
+                .with_option("Rewrite loop nests even where they are small or would not gain"),
+            Param::number("tile", &mut self.tile)
+                .with_option("The size of every cache tile, in iterations"),
+            Param::number("vector-bits", &mut self.vector_bits)
+                .with_option("The width of the vectors in loop nests"),
+            Param::number("l1-kib", &mut self.l1_kib)
+                .with_option("The size of a core's first data cache"),
+            Param::number("l2-kib", &mut self.l2_kib)
+                .with_option("The size of a core's second cache"),
+        ]
+    }
+}
+
+impl FunctionPass for PolyOpt {
+    fn run(&self, cx: &Context) -> Preserved {
+        let has_nest = || cx.loops().outermost().iter().any(|each| !each.is_innermost());
+        if cx.function().optimises_for_size() || !has_nest() || cx.target().is_gpu() {
+            return Preserved::ALL;
+        }
+        for scop in cx.analysis::<Scops>().0.iter().filter(|scop| scop.depth() > 1) {
+            let place = scop.region.loops[0];
+            match self.decide(cx, scop) {
+                Ok(accepted) => {
+                    cx.note("Plan", place, || accepted.to_string());
+                    for (name, text) in
+                        cx.wants_remarks().then(|| accepted.changes()).unwrap_or_default()
+                    {
+                        cx.remark(name, place, || text);
+                    }
+                }
+                Err(declined) => cx.missed(declined.name(), place, || declined.text(scop)),
+            }
+        }
+        Preserved::ALL
+    }
+}
+
+impl PolyOpt {
+    fn decide(&self, cx: &Context, scop: &Scop) -> Result<Accepted, Declined> {
+        if let Some(setting) = scop.region.loops.iter().find_map(|&each| pragma(each)) {
+            return Err(Declined::Pragma(setting));
+        }
+        if scop.statements.len() > MAX_STATEMENTS || scop.depth() > MAX_DEPTH {
+            return Err(Declined::TooComplex);
+        }
+        let mut scop = scop.clone();
+        let expanded = expand::expand_accumulators(&mut scop);
+        let source = Source::new(&scop);
+        let found = schedule::search(
+            &source,
+            cx.layout(),
+            self.machine(cx),
+            (self.tile > 0).then_some(self.tile),
+        )?;
+        let (mut plan, gain) = (found.plan, found.cycles_before / found.cycles_after);
+        if self.always {
+            plan.worthwhile.clear();
+        } else if found.cycles_before < LEAST_CYCLES {
+            return Err(Declined::Small);
+        } else if gain < LEAST_GAIN {
+            return Err(Declined::NoGain { gain, obstacle: found.obstacle });
+        }
+        check::check(&source, &plan).map_err(Declined::Rejected)?;
+        Ok(Accepted { scop, expanded, plan, gain })
+    }
+
+    fn machine(&self, cx: &Context) -> Machine {
+        let target = Machine::of(cx);
+        let bytes = |kib: u32, usual| if kib == 0 { usual } else { kib.min(1 << 20) << 10 };
+        Machine {
+            vector_bytes: (self.vector_bits.min(2048) / 8)
+                .checked_ilog2()
+                .map_or(target.vector_bytes, |log| 1 << log),
+            first_cache: bytes(self.l1_kib, target.first_cache),
+            second_cache: bytes(self.l2_kib, target.second_cache),
+            ..target
+        }
+    }
+}
+
+/// A setting, on this loop or one inside it, that forbids a change.
+fn pragma(outer: Loop) -> Option<&'static str> {
+    let mut pending = vec![outer];
+    while let Some(each) = pending.pop() {
+        if let Some(found) = PRAGMAS.iter().find(|(name, value)| each.hint(name) == Some(*value)) {
+            return Some(found.0);
+        }
+        pending.extend(each.children());
+    }
+    None
+}

@@ -53,6 +53,10 @@ pub struct Loop {
 
 pub const PACK_BYTES: u64 = 32 << 10;
 
+/// In [`Piece::within`], `Var::Counter(TILE + d)` is the first position of the current iteration of
+/// the `Tiles` loop at depth `d`.
+pub const TILE: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Serial,

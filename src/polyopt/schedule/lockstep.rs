@@ -1,0 +1,211 @@
+//! Register tiles: running a block of independent iterations of outer loops together, in the lanes
+//! of vectors and in jammed copies, while each keeps the order of its own operations.
+
+use super::axis::Slope;
+use super::cost::Motion;
+use super::graph::{Edge, Graph};
+use super::piece::Axis;
+use super::tree::{Body, Head, Leaf, Node};
+use super::{Best, Search};
+use crate::polyopt::conflict::{all_zero, at_sink, counter};
+use crate::polyopt::plan::{Kind, PACK_BYTES, Pack};
+use crate::scop::{Access, Conjunction, Expr, Storage};
+
+/// The jammed copies and the vectors of the blocks to try.
+const SHAPES: &[(u32, u32)] =
+    &[(1, 1), (1, 2), (1, 4), (1, 8), (4, 1), (4, 2), (6, 2), (4, 4), (6, 4)];
+/// The jammed copies to try without vectors.
+const SCALAR_SHAPES: [u32; 2] = [4, 8];
+/// How many rows a loop takes together when it sweeps along them.
+const SWEPT_ROWS: u32 = 8;
+
+/// The parts of a register tile, outermost first.
+struct Tile<'a> {
+    outer: Vec<Axis>,
+    jam: Option<Head>,
+    lanes: Option<Head>,
+    inner: &'a Body,
+}
+
+impl Tile<'_> {
+    /// The loops, with `middle` between the outer ones and the block.
+    fn with(&self, middle: impl IntoIterator<Item = Head>) -> Body {
+        let outer = self.outer.iter().map(|&axis| Head::new(Kind::Serial, axis));
+        let heads: Vec<Head> =
+            outer.chain(middle).chain(self.jam.clone()).chain(self.lanes.clone()).collect();
+        heads.into_iter().rev().fold(self.inner.clone(), |body, head| head.around(body))
+    }
+}
+
+impl Search<'_> {
+    /// The lanes that a vector has for these pieces, if there can be vectors.
+    pub(super) fn lanes(&self, graph: &Graph) -> Option<u32> {
+        let mut sizes = graph.pieces.iter().map(|piece| self.efforts[piece.statement].widest);
+        let widest = sizes.try_fold(1, |widest, size| Some(size?.max(widest)))?;
+        Some(self.machine.vector_bytes / widest).filter(|&lanes| lanes > 1)
+    }
+
+    /// Offers register tiles over the axes that carry no dependence. Says whether there are any.
+    pub(super) fn offer_register_tiles(&self, graph: &Graph, best: &mut Best) -> bool {
+        let (mut rest, mut axes) = (graph.clone(), Vec::new());
+        for depth in graph.pieces[graph.lead()].free() {
+            let is_free = rest.pieces[rest.lead()].free().any(|each| each == depth);
+            if is_free && let Some(positions) = self.positions(&rest, depth, Slope::Level) {
+                axes.push(self.new_axis());
+                rest = rest.fix(axes[axes.len() - 1], &positions, &self.solver);
+            }
+        }
+        let Some(inner) = (!axes.is_empty()).then(|| self.as_written(&rest)).flatten() else {
+            return false;
+        };
+        let tile = |jam: Option<Head>, lanes: Option<Head>| {
+            let is_outer = |axis: &Axis| jam.iter().chain(&lanes).all(|head| head.axis != *axis);
+            Tile {
+                outer: axes.iter().copied().filter(is_outer).collect(),
+                jam,
+                lanes,
+                inner: &inner,
+            }
+        };
+        let has_loops = inner.iter().any(|node| node.as_leaf().is_none());
+        for &axis in axes.iter().rev().take(3) {
+            for copies in SCALAR_SHAPES.into_iter().filter(|_| has_loops) {
+                best.offer(tile(Some(Head::new(Kind::Jam(copies), axis)), None).with([]));
+            }
+            let Some(lanes) = self.lanes(graph) else { continue };
+            let others = axes.iter().rev().take(3).filter(|&&other| other != axis && has_loops);
+            for jam in others.map(Some).chain([None]) {
+                let packs = jam.map_or(Vec::new(), |&jam| self.packs(&inner, axis, jam));
+                for &(copies, vectors) in
+                    SHAPES.iter().filter(|shape| (shape.0 > 1) == jam.is_some())
+                {
+                    if (copies + 1) * vectors + 1
+                        < self.machine.vector_registers + u32::from(copies == 1) * 8
+                    {
+                        let jam = jam.map(|&jam| Head::new(Kind::Jam(copies), jam));
+                        let lanes = Head::new(Kind::Lanes { lanes, vectors }, axis);
+                        self.offer_with_cache_tiles(&tile(jam, Some(lanes)), &packs, best);
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    fn offer_with_cache_tiles(&self, tile: &Tile, packs: &[Pack], best: &mut Best) {
+        best.offer(tile.with([]));
+        let (Some((inner, leaves)), Some(lanes)) = (self.only_loop(tile.inner), &tile.lanes) else {
+            return;
+        };
+        let tiles = |size: u32| Head::new(Kind::Tiles(size), inner.axis);
+        if tile.jam.is_none() {
+            best.offer(tile.with([tiles(self.tile_size(SWEPT_ROWS))]));
+        }
+        let cell = |pack: &Pack| {
+            self.cell_bytes[self.source.scop.statements[pack.statement].reads[pack.read].array]
+                as u64
+        };
+        let row = packs.iter().map(cell).sum::<u64>() * u64::from(lanes.kind.block());
+        let room = PACK_BYTES.min(u64::from(self.machine.first_cache) * 2 / 3);
+        let Some(rows) = room.checked_div(row).filter(|&rows| rows >= 8) else { return };
+        let rows = self.tile_size(rows as u32 / 8 * 8).min((PACK_BYTES / row) as u32);
+        let is_tiled = |head: &Head| {
+            let is_small = matches!(head.kind, Kind::Tiles(size) if size <= rows);
+            let position = |leaf: &'_ Leaf, axis| leaf.piece.place(axis).position.clone();
+            is_small
+                && leaves.iter().all(|leaf| position(leaf, head.axis) == position(leaf, inner.axis))
+        };
+        let depth = (!best.scope.around.iter().any(is_tiled)).then(|| tiles(rows));
+        let panel = Head {
+            packs: packs.to_vec(),
+            ..Head::new(Kind::Tiles(lanes.kind.block()), lanes.axis)
+        };
+        best.offer(tile.with(depth.into_iter().chain([panel])));
+    }
+
+    /// The loop that is all of a body, if it holds no other and may be cut into tiles.
+    fn only_loop<'b>(&self, body: &'b Body) -> Option<(&'b Head, Vec<&'b Leaf>)> {
+        let [Node::Loop(head, inner)] = &body[..] else { return None };
+        let leaves: Vec<&Leaf> = inner.iter().map(Node::as_leaf).collect::<Option<_>>()?;
+        let lasts_one_iteration = |leaf: &&Leaf| {
+            let statement = &self.source.scop.statements[leaf.piece.statement];
+            let array = statement.write.array;
+            !statement.write.subscripts.is_empty()
+                || self.source.private_depth(array) >= statement.depth
+        };
+        leaves.iter().all(lasts_one_iteration).then_some((head, leaves))
+    }
+
+    /// The reads that all jammed copies share, and that a copy on the stack could serve.
+    fn packs(&self, body: &Body, lanes: Axis, jam: Axis) -> Vec<Pack> {
+        let Some((inner, leaves)) = self.only_loop(body) else { return Vec::new() };
+        let statements = &self.source.scop.statements;
+        let is_written = |reader: &Leaf, read: &Access| {
+            leaves.iter().any(|writer| {
+                let write = &statements[writer.piece.statement].write;
+                write.array == read.array && {
+                    let hull: Conjunction = writer.piece.hull.iter().map(at_sink).collect();
+                    let meet = all_zero(&self.source.differences(read, write));
+                    self.solver.is_feasible(&[&reader.piece.hull, &hull, &meet])
+                }
+            })
+        };
+        let mut packs = Vec::new();
+        for leaf in &leaves {
+            let id = leaf.piece.statement;
+            let statement = &statements[id];
+            let is_conditional = statement.guard.is_some()
+                || self.efforts[id].is_irregular
+                || statement.exprs.iter().any(|each| matches!(each, Expr::Choice(..)));
+            for (index, (read, subscripts)) in
+                statement.reads.iter().zip(&leaf.subscripts).enumerate()
+            {
+                let moves = |axis| self.motion(read, subscripts, axis) != Motion::Still;
+                let is_memory = matches!(
+                    self.source.scop.arrays[read.array].storage,
+                    Storage::Memory { .. } | Storage::Rows { .. }
+                );
+                let pack = Pack { statement: id, read: index };
+                if is_memory
+                    && !is_conditional
+                    && moves(lanes)
+                    && moves(inner.axis)
+                    && !moves(jam)
+                    && !is_written(leaf, read)
+                    && !packs.contains(&pack)
+                {
+                    packs.push(pack);
+                }
+            }
+        }
+        packs
+    }
+
+    /// Offers to jam rows that depend on each other, each a few steps behind the one before.
+    pub(super) fn offer_wavefronts(&self, graph: &Graph, best: &mut Best) -> Option<()> {
+        let [outer, inner] = graph.pieces[graph.lead()].free().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let rows = self.positions(graph, outer, Slope::Forward)?;
+        rows.iter().all(|position| *position == counter(outer)).then_some(())?;
+        let (row, front) = (self.new_axis(), self.new_axis());
+        let fronts = (0..4).find_map(|factor| {
+            let fronts = self.positions(graph, inner, Slope::Skewed { factor, by: outer })?;
+            let one = graph.fix(front, &fronts, &self.solver);
+            let is_level = |edge: &Edge| {
+                edge.is_always_zero(
+                    &edge.distance(&rows[edge.source], &rows[edge.sink]),
+                    &self.solver,
+                )
+            };
+            one.edges.iter().all(is_level).then_some(fronts)
+        })?;
+        let one_row = graph.fix(row, &rows, &self.solver);
+        let (head, point) = self.enter(&one_row, &fronts);
+        let body = head.around(self.as_written(&point)?);
+        for copies in [4, 6] {
+            best.offer(Head::new(Kind::Jam(copies), row).around(body.clone()));
+        }
+        Some(())
+    }
+}
