@@ -40,6 +40,7 @@ pub mod testing;
 mod tests;
 mod types;
 mod value;
+mod vectors;
 mod version;
 
 pub use block::{Block, Function};

@@ -11,6 +11,7 @@
 
 mod check;
 mod conflict;
+mod emit;
 mod expand;
 mod machine;
 mod plan;
@@ -83,10 +84,15 @@ impl FunctionPass for PolyOpt {
         if cx.function().optimises_for_size() || !has_nest() || cx.target().is_gpu() {
             return Preserved::ALL;
         }
+        let mut programs = Vec::new();
         for scop in cx.analysis::<Scops>().0.iter().filter(|scop| scop.depth() > 1) {
             let place = scop.region.loops[0];
+            if emit::is_done(place) {
+                continue;
+            }
             match self.decide(cx, scop) {
-                Ok(accepted) => {
+                Ok((accepted, program)) => {
+                    programs.push(program);
                     cx.note("Plan", place, || accepted.to_string());
                     for (name, text) in
                         cx.wants_remarks().then(|| accepted.changes()).unwrap_or_default()
@@ -97,12 +103,16 @@ impl FunctionPass for PolyOpt {
                 Err(declined) => cx.missed(declined.name(), place, || declined.text(scop)),
             }
         }
-        Preserved::ALL
+        if programs.is_empty() {
+            return Preserved::ALL;
+        }
+        emit::emit(cx, programs);
+        Preserved::NOTHING
     }
 }
 
 impl PolyOpt {
-    fn decide(&self, cx: &Context, scop: &Scop) -> Result<Accepted, Declined> {
+    fn decide(&self, cx: &Context, scop: &Scop) -> Result<(Accepted, emit::Program), Declined> {
         if let Some(setting) = scop.region.loops.iter().find_map(|&each| pragma(each)) {
             return Err(Declined::Pragma(setting));
         }
@@ -127,7 +137,8 @@ impl PolyOpt {
             return Err(Declined::NoGain { gain, obstacle: found.obstacle });
         }
         check::check(&source, &plan).map_err(Declined::Rejected)?;
-        Ok(Accepted { scop, expanded, plan, gain })
+        let program = emit::prepare(cx, &scop, &plan).map_err(Declined::Unfit)?;
+        Ok((Accepted { scop, expanded, plan, gain }, program))
     }
 
     fn machine(&self, cx: &Context) -> Machine {

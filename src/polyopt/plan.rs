@@ -91,6 +91,10 @@ pub struct Pack {
 }
 
 impl Kind {
+    pub fn is_lockstep(self) -> bool {
+        matches!(self, Kind::Jam(_) | Kind::Lanes { .. })
+    }
+
     /// How many iterations run in lockstep, at most.
     pub fn block(self) -> u32 {
         match self {

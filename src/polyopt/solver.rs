@@ -68,6 +68,19 @@ impl Solver {
             || !self.is_feasible(&[parts, &[&[negation(constraint)]]].concat())
     }
 
+    /// The constraints that follow neither from the others nor from what is `known`.
+    pub fn simplify(&self, mut constraints: Conjunction, known: &[Affine]) -> Conjunction {
+        // The most intricate go first, so that of two which say the same the simpler stays.
+        constraints.sort_by_key(|each| each.terms.len());
+        for at in (0..constraints.len()).rev() {
+            if self.implies(&[known, &constraints[..at], &constraints[at + 1..]], &constraints[at])
+            {
+                constraints.remove(at);
+            }
+        }
+        constraints
+    }
+
     /// The greatest value of a form, if it has one that is a number.
     pub fn maximum(&self, parts: &[&[Affine]], form: &Affine) -> Option<i64> {
         let result = Var::Counter(usize::MAX);

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::check::Flaw;
+use super::emit::Unfit;
 use super::plan::{Kind, Loop, Piece, Plan, Step, TILE};
 use crate::scop::{Affine, ArrayId, Scop, StatementId, Storage, Var};
 
@@ -28,8 +29,7 @@ pub enum Declined {
         obstacle: Option<Dependence>,
     },
     Rejected(Flaw),
-    /// The code generator's reason.
-    Unfit(String),
+    Unfit(Unfit),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +71,7 @@ impl Declined {
             Declined::Rejected(flaw) => {
                 format!("the new order could not be proved right ({flaw:?})")
             }
-            Declined::Unfit(reason) => reason.clone(),
+            Declined::Unfit(reason) => reason.to_string(),
         };
         format!("left the loop nest as it is: {reason}")
     }

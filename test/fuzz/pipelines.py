@@ -36,7 +36,13 @@ _FORMS = {
     ],
     "rust-polyopt": ["rust-polyopt"],
 }
-_OPTIONS: dict[str, list[int]] = {}
+_OPTIONS = {
+    "always": [0, 1, 1, 1],
+    "tile": [0, 0, 2, 3, 8, 13],
+    "vector-bits": [0, 0, 128, 256],
+    "l1-kib": [0, 0, 4],
+    "l2-kib": [0, 0, 16],
+}
 _CHECKS = ("-verify-dom-info", "-verify-loop-info", "-verify-loop-lcssa", "-verify-memoryssa")
 
 

@@ -38,7 +38,7 @@ impl Head {
     }
 
     pub fn is_lockstep(&self) -> bool {
-        matches!(self.kind, Kind::Jam(_) | Kind::Lanes { .. })
+        self.kind.is_lockstep()
     }
 }
 

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "handles.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+namespace gp {
+inline void inst_change_type(Inst I, Type T) { I->mutateType(T); }
+inline Inst build_masked_load(BuilderRef B, Type T, Value From, uint64_t Alignment, Value Mask) {
+  return B->CreateMaskedLoad(T, From, Align(Alignment), Mask, Constant::getNullValue(T));
+}
+inline Inst build_masked_store(BuilderRef B, Value V, Value To, uint64_t Alignment, Value Mask) {
+  return B->CreateMaskedStore(V, To, Align(Alignment), Mask);
+}
+inline bool call_has_vector_form(Inst Call) {
+  return isTriviallyVectorizable(cast<CallBase>(Call)->getIntrinsicID());
+}
+inline bool call_keeps_scalar(Inst Call, uint32_t Index) {
+  return isVectorIntrinsicWithScalarOpAtArg(cast<CallBase>(Call)->getIntrinsicID(), Index, nullptr);
+}
+inline bool target_masks_lanes(Target T, Type Lane, uint64_t Alignment) {
+  return T->isLegalMaskedLoad(Lane, Align(Alignment), 0) &&
+         T->isLegalMaskedStore(Lane, Align(Alignment), 0);
+}
+inline void latch_add_hint(Inst Latch, rust::Str Name) {
+  LLVMContext &C = Latch->getContext();
+  auto *One = ConstantAsMetadata::get(ConstantInt::get(llvm::Type::getInt32Ty(C), 1));
+  MDNode *Hint = MDNode::get(C, {MDString::get(C, ref(Name)), One});
+  MDNode *Old = Latch->getMetadata(LLVMContext::MD_loop);
+  Latch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(C, Old, {}, {Hint}));
+}
+inline bool alloca_is_promotable(Inst Object) {
+  return isAllocaPromotable(cast<AllocaInst>(Object));
+}
+inline void allocas_promote(Dominators Tree, Slice<Inst> Objects) {
+  SmallVector<AllocaInst *> All;
+  for (Inst Object : Objects)
+    All.push_back(cast<AllocaInst>(Object));
+  PromoteMemToReg(All, *Tree);
+}
+} // namespace gp

@@ -1,0 +1,92 @@
+//! What is needed to write new loops: vector forms of instructions, hints, and variables.
+
+use super::{Builder, Call, Dominators, Inst, Target, Type, Value};
+
+#[cxx::bridge(namespace = "gp")]
+mod ffi {
+    unsafe extern "C++" {
+        include!("vectors.h");
+        type BuilderRef = crate::llvm::builder::BuilderRef;
+        type Value = crate::llvm::Value;
+        type Inst = crate::llvm::Inst;
+        type Type = crate::llvm::Type;
+        type Target = crate::llvm::Target;
+        type Dominators = crate::llvm::Dominators;
+
+        fn inst_change_type(inst: Inst, ty: Type);
+        fn build_masked_load(b: BuilderRef, ty: Type, from: Value, align: u64, mask: Value)
+        -> Inst;
+        fn build_masked_store(
+            b: BuilderRef,
+            value: Value,
+            to: Value,
+            align: u64,
+            mask: Value,
+        ) -> Inst;
+        fn call_has_vector_form(call: Inst) -> bool;
+        fn call_keeps_scalar(call: Inst, index: u32) -> bool;
+        fn target_masks_lanes(target: Target, lane: Type, alignment: u64) -> bool;
+        fn latch_add_hint(latch: Inst, name: &str);
+        fn alloca_is_promotable(alloca: Inst) -> bool;
+        fn allocas_promote(dominators: Dominators, allocas: &[Inst]);
+    }
+}
+
+impl Builder {
+    /// A copy of an instruction with other leading operands, and the type that they give it.
+    pub fn copy_as(&self, original: Inst, operands: &[Value], ty: Type) -> Inst {
+        let copy = self.copy_with(original, operands.iter().copied());
+        ffi::inst_change_type(copy, ty);
+        copy
+    }
+
+    /// The lanes that the mask leaves out are 0.
+    pub fn masked_load(&self, ty: Type, pointer: Value, alignment: u64, mask: Value) -> Inst {
+        assert!(ty.is_vector() && mask.ty().is_vector() && alignment.is_power_of_two());
+        ffi::build_masked_load(self.handle(), ty, pointer, alignment, mask)
+    }
+
+    pub fn masked_store(&self, value: Value, pointer: Value, alignment: u64, mask: Value) -> Inst {
+        assert!(value.ty().is_vector() && mask.ty().is_vector() && alignment.is_power_of_two());
+        ffi::build_masked_store(self.handle(), value, pointer, alignment, mask)
+    }
+}
+
+impl Call {
+    /// Whether it is an intrinsic that also works lane by lane on vectors.
+    pub fn has_vector_form(self) -> bool {
+        ffi::call_has_vector_form(*self)
+    }
+
+    /// Whether this argument stays a scalar in that form.
+    pub fn keeps_scalar(self, index: usize) -> bool {
+        ffi::call_keeps_scalar(*self, index as u32)
+    }
+}
+
+impl Target {
+    /// Whether it can load and store some of the lanes of a vector.
+    pub fn masks_lanes(self, lane: Type, alignment: u64) -> bool {
+        ffi::target_masks_lanes(self, lane, alignment)
+    }
+}
+
+impl Inst {
+    /// Sets hints on the loop that this branch closes, which no analysis need know yet.
+    pub fn set_loop_hints(self, names: &[&str]) {
+        names.iter().for_each(|name| ffi::latch_add_hint(self, name));
+    }
+}
+
+impl Dominators {
+    /// Turns into registers those of these stack objects that are only loaded and stored whole.
+    /// Handles to them and to their accesses are void afterwards.
+    pub fn promote(self, allocas: &[Inst]) {
+        let is_promotable =
+            |each: &Inst| each.as_alloca().is_some() && ffi::alloca_is_promotable(*each);
+        ffi::allocas_promote(
+            self,
+            &allocas.iter().copied().filter(is_promotable).collect::<Vec<_>>(),
+        );
+    }
+}
