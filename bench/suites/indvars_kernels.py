@@ -7,7 +7,7 @@ from bench.tools import BENCH, progress, scratch
 
 FOLDER = BENCH / "indvars"
 KERNELS = [FOLDER / f"kernels.{suffix}" for suffix in ("c", "cpp", "rs")]
-SIZES = ((4000, 1000), (4000, 100), (4000, 20), (4000, 3), (100, 1000), (20, 1000), (20, 3), (4, 3))
+SIZES = [(4000, period) for period in (1000, 100, 20, 3)] + [(100, 1000), (20, 3), (4, 3), (1, 3)]
 """Trip counts, each with a period."""
 
 

@@ -11,8 +11,8 @@ use crate::llvm::{Block, Context, Inst, Op, Opcode, Phi, Value};
 /// Each cursor that turns out to be none costs another walk.
 const MOST_CURSORS: usize = 6;
 const MOST_EVENTS: usize = 48;
-/// How many times as long a loop must be for a split to pay, if it is vectorised without one.
-const LENGTH_TO_BEAT_MASKS: u64 = 64;
+/// In elements. Beyond it, a vector access is a gather, which is no faster than the scalars.
+const WIDEST_STRIDE: u64 = 4;
 
 pub struct Plan<'a> {
     pub model: Model<'a>,
@@ -41,7 +41,7 @@ impl Refusal {
             Refusal::Exit => "where it ends is unknown when it starts",
             Refusal::Control => "its branches could not be vectorised",
             Refusal::Effect => "it has a call or an access that could not be vectorised",
-            Refusal::Address => "an address would still be irregular",
+            Refusal::Address => "an address would still be irregular or far from the one before",
             Refusal::Carried => "each iteration would still wait for the one before",
             Refusal::Short => "it is too short",
             Refusal::Large => "its copies would be too large",
@@ -114,7 +114,11 @@ impl<'a> Plan<'a> {
                 if !access.is_simple() || !access.accessed_type().can_be_lane() {
                     return Err(Refusal::Effect);
                 }
-                self.model.step(access.pointer()).ok_or(Refusal::Address)?;
+                let step = self.model.step(access.pointer()).ok_or(Refusal::Address)?;
+                let size = self.model.layout.alloc_size(access.accessed_type()).unwrap_or(0);
+                if step.unsigned_abs() > WIDEST_STRIDE * size {
+                    return Err(Refusal::Address);
+                }
             }
             Op::Branch(condition, on_true, on_false) if condition.as_u64().is_some() => {
                 let next = if condition.is_zero() { on_false } else { on_true };
@@ -182,7 +186,15 @@ impl<'a> Plan<'a> {
     fn judge(mut self, cx: &Context, walked: Result<(), Refusal>) -> Result<Self, Option<Refusal>> {
         let Shape { l, header, latch, .. } = *self.model.shape;
         let repeats = self.repeats();
-        if !repeats && !self.decided.iter().any(|(branch, _)| branch.block() != latch) {
+        let checks_a_counter = |&(at, event): &(Inst, Event)| match event {
+            Event::Stays(test) => {
+                at.users().any(|user| user.block() != latch || user.opcode() != Opcode::Br)
+                    && self.model.known_step(test.left) != self.model.known_step(test.right)
+            }
+            _ => false,
+        };
+        let has_checks = self.decided.iter().any(|(branch, _)| branch.block() != latch);
+        if !(repeats || (has_checks && self.model.events.iter().any(checks_a_counter))) {
             return Err(None);
         }
         walked?;
@@ -194,16 +206,16 @@ impl<'a> Plan<'a> {
         if !header.phis().all(|phi| self.can_carry(phi)) {
             return Err(Some(Refusal::Carried));
         }
-        // LLVM vectorises a loop by itself if it can count each of its exits.
-        if !repeats && cx.evolution().back_edges(l).is_some() {
-            return Err(None);
-        }
         for counter in &self.model.shape.counters {
             self.model.step(*counter.next);
         }
         self.find_tail();
-        let factor = if self.only_saves_masks(cx) { LENGTH_TO_BEAT_MASKS } else { 1 };
-        let fewest = (factor * u64::from(self.model.shortest.0)).saturating_sub(1);
+        // LLVM vectorises a loop by itself if it can count its exits and mask its branches.
+        if (!repeats || self.only_saves_masks(cx)) && cx.evolution().back_edges(l).is_some() {
+            return Err(None);
+        }
+
+        let fewest = u64::from(self.model.shortest.0).saturating_sub(1);
         self.length = Length::of(cx, l, cx.evolution().most_exit_count(l, latch), fewest);
         if matches!(self.length, Length::Short) {
             return Err(Some(Refusal::Short));
@@ -224,7 +236,7 @@ impl<'a> Plan<'a> {
                 at.users().all(|user| user.opcode() == Opcode::Br || user.ty() == at.ty())
                     && at.opcode() == Opcode::ICmp
             }
-            Event::Stays(_) => self.tail.contains(&at),
+
             _ => !event.is_edge(),
         };
         let can_mask = |inst: Inst| match inst.op() {
