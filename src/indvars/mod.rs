@@ -1,12 +1,34 @@
 //! `rust-indvars`: simplifies induction variables and their users.
+//!
+//! A *counter* is a phi of the loop's header that gains the same amount in every iteration
+//! (`shape`). `prove` knows how counters stand to each other and to the loop's guards and tests.
+//!
+//! | Step | Example | In |
+//! |---|---|---|
+//! | count in integers | `x += 1.0` becomes `i++` | `floats` |
+//! | simplify the counters' users | `i % n` becomes `i`, if `i < n` | `users` |
+//! | remove checks that cannot fail | `w < n`, as `w <= r < n` | `checks` |
+//! | widen | `a[sext(i)]` becomes `a[i]` | `widen` |
+//! | merge and remove phis | two equal counters become one | `phis` |
+//! | settle exits | `i` after the loop becomes `n` | `exits` |
+//! | cut the range | the middle part needs no clamp | `split` |
+//! | replace divisions | `i % n` becomes a wrapping counter | `divide` |
+//!
+//! Only the last two change the control flow. `simplify` puts the others in order.
 
+mod checks;
 mod divide;
+mod edits;
+mod exits;
+mod floats;
 mod growth;
-#[allow(dead_code, unused_imports)]
+mod phis;
 mod prove;
-#[allow(dead_code)]
 mod shape;
+mod simplify;
 mod split;
+mod users;
+mod widen;
 
 use std::ffi::CStr;
 
@@ -40,8 +62,15 @@ impl LoopPass for IndVars {
         if l.hint("llvm.loop.isvectorized").is_some_and(|value| value != 0) {
             return Preserved::ALL;
         }
-        let changed = self.remove_divides(cx, l);
-        if changed { Preserved::NOTHING } else { Preserved::ALL }
+        let is_simpler = simplify::run(cx, l, self.late);
+        if is_simpler && self.late {
+            cx.request_clean_up();
+        }
+        match (self.remove_divides(cx, l), is_simpler) {
+            (true, _) => Preserved::NOTHING,
+            (false, true) => Preserved::CONTROL_FLOW,
+            (false, false) => Preserved::ALL,
+        }
     }
 }
 

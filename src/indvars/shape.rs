@@ -9,7 +9,7 @@
 
 use smallvec::SmallVec;
 
-use super::prove::Reading;
+use super::prove::{Reading, width};
 use crate::address::Address;
 use crate::llvm::{Block, Context, Flags, Inst, Layout, Loop, Op, Opcode, Phi, Predicate, Value};
 
@@ -154,6 +154,24 @@ impl Shape {
             let (counter, reads_next) = self.counter(value)?;
             self.l.is_invariant(limit).then_some(Test { counter, reads_next, predicate, limit })
         })
+    }
+}
+
+impl Test {
+    /// Whether the prover knows as much about it as ScalarEvolution does.
+    pub fn is_for_prover(&self) -> bool {
+        width(self.limit).is_some() && self.counter.constant_step().is_some()
+    }
+}
+
+impl Exit {
+    /// Reads the condition again, after a change that left the blocks alone.
+    pub fn refresh(&mut self) {
+        self.condition = self.branch.operand(0);
+    }
+
+    pub fn is_always_taken(&self) -> bool {
+        self.is_regular && self.condition.as_u64() == Some((!self.stays_if).into())
     }
 }
 

@@ -97,6 +97,13 @@ impl Inst {
         std::array::from_fn(|_| operands.next().expect("the opcode fixes the number of operands"))
     }
 
+    /// The member that an `extractvalue` with one index reads.
+    pub fn extracted_index(self) -> Option<u32> {
+        let is_plain =
+            self.opcode() == Opcode::ExtractValue && unsafe { LLVMGetNumIndices(self.raw()) } == 1;
+        is_plain.then(|| unsafe { *LLVMGetIndices(self.raw()) })
+    }
+
     /// Changes what an `icmp` or an `fcmp` tests.
     pub fn set_predicate(self, predicate: Predicate) {
         assert!(matches!(self.opcode(), Opcode::ICmp | Opcode::FCmp));

@@ -26,6 +26,7 @@ mod ffi {
 
         fn type_int_bits(ty: Type) -> u32;
         fn type_is_float(ty: Type) -> bool;
+        fn type_precision(ty: Type) -> i32;
         fn type_has_fixed_size(ty: Type) -> bool;
         fn type_is_lane(ty: Type) -> bool;
         fn type_printed(ty: Type) -> String;
@@ -82,6 +83,11 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         ffi::type_is_float(self)
+    }
+
+    /// The bits in the significand of a scalar IEEE type: 53 for `double`.
+    pub fn precision(self) -> Option<u32> {
+        self.is_float().then(|| ffi::type_precision(self).try_into().ok())?
     }
 
     pub fn is_void(self) -> bool {

@@ -59,6 +59,12 @@ impl Value {
         unsafe { !LLVMIsAGlobalValue(self.raw()).is_null() }
     }
 
+    /// Whether this is a global variable that nothing writes.
+    pub fn is_constant_global(self) -> bool {
+        let is_variable = self.kind() == LLVMValueKind::LLVMGlobalVariableValueKind;
+        is_variable && unsafe { LLVMIsGlobalConstant(self.raw()) != 0 }
+    }
+
     /// The name, without its sigil. Most are empty in a release compiler.
     pub fn name(self) -> String {
         let mut length = 0;

@@ -120,7 +120,8 @@ impl Prover<'_> {
         of_constant: Reading,
     ) -> Option<Linear> {
         let left = self.form(op.left, reading);
-        let right = self.form(op.right, if op.right.is_constant() { of_constant } else { reading });
+        let right =
+            self.form(op.right, if op.right.as_i64().is_some() { of_constant } else { reading });
         match (op.opcode, left.as_number(), right.as_number()) {
             (Opcode::Add, ..) => left.combine(1, &right, 1),
             (Opcode::Sub, ..) => left.minus(&right),

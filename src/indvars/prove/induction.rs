@@ -63,9 +63,7 @@ impl<'a> Prover<'a> {
                 trial.learn(claim, owner.filter(|_| is_of_one_phi), Some(shape.header));
             }
             let count = guesses.len();
-            let mut edge = Conditions::new();
-            conditions::on_edge(shape.latch, shape.header, &mut edge);
-            let given = trial.assuming(&edge, shape.latch, &Forms::new());
+            let given = trial.given_back_edge(shape);
             guesses.retain(|guess| {
                 let next = input(shape, guess.phi, Moment::Next);
                 trial.survives(shape, guess, next, shape.latch, &given, MAX_CASE_DEPTH)
@@ -199,6 +197,13 @@ impl<'a> Prover<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// What the latch's own branch adds to the facts that hold in the latch.
+    pub(super) fn given_back_edge(&mut self, shape: &Shape) -> Forms {
+        let mut edge = Conditions::new();
+        conditions::on_edge(shape.latch, shape.header, &mut edge);
+        self.assuming(&edge, shape.latch, &Forms::new())
     }
 
     fn assuming(&mut self, conditions: &Conditions, block: Block, given: &Forms) -> Forms {

@@ -2,6 +2,8 @@
 //!
 //! The tests on the way to the back edge bound `k`, and so every counter of the loop at once.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use super::conditions::{self, Condition};
@@ -63,15 +65,27 @@ impl Prover<'_> {
     /// The side of its start on which a counter with a variable step stays.
     pub(super) fn monotonic_range(&mut self, phi: Inst, reading: Reading) -> Option<Interval> {
         let (_, counter) = self.counter_of(phi)?;
+        let rises = self.variable_direction(&counter, reading)?.is_gt();
+        let (start, full) = (self.range(counter.start, reading), reading.range(width(*phi)?));
+        Some(match rises {
+            true => Interval::new(start.min, full.max),
+            false => Interval::new(full.min, start.max),
+        })
+    }
+
+    pub(super) fn variable_direction(
+        &mut self,
+        counter: &Counter,
+        by: Reading,
+    ) -> Option<Ordering> {
         let Step::Scaled(amount, sign) = counter.step else { return None };
-        if !counter.promises_no_wrap(reading) {
+        if width(counter.start).is_none() || !counter.promises_no_wrap(by) {
             return None;
         }
-        let (start, full) = (self.range(counter.start, reading), reading.range(width(*phi)?));
         let sign = Interval::new(sign.into(), sign.into());
-        match self.range(amount, reading).apply(Opcode::Mul, sign)? {
-            Interval { min: 0.., .. } => Some(Interval::new(start.min, full.max)),
-            Interval { max: ..=0, .. } => Some(Interval::new(full.min, start.max)),
+        match self.range(amount, by).apply(Opcode::Mul, sign)? {
+            Interval { min: 0.., .. } => Some(Ordering::Greater),
+            Interval { max: ..=0, .. } => Some(Ordering::Less),
             _ => None,
         }
     }

@@ -14,10 +14,12 @@ mod iterations;
 mod linear;
 mod search;
 
+use std::cmp::Ordering;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::shape::Shape;
+use super::shape::{Counter, Shape, Step};
 use crate::llvm::{Block, Context, Dominators, Inst, Loop, Op, Opcode, Predicate, Value};
 use conditions::{Condition, Conditions, Forms};
 pub use forms::{Arithmetic, extreme};
@@ -159,7 +161,7 @@ impl<'a> Prover<'a> {
         block: Block,
     ) -> bool {
         let Some(bits) = width(op.left) else { return false };
-        let of_right = if op.right.is_constant() { of_constant } else { reading };
+        let of_right = if op.right.as_i64().is_some() { of_constant } else { reading };
         let full = reading.range(bits);
         let result = self.range(op.left, reading).apply(op.opcode, self.range(op.right, of_right));
         let result = result.unwrap_or(Interval::new(i128::MIN, i128::MAX));
@@ -176,6 +178,31 @@ impl<'a> Prover<'a> {
         width(value)?;
         let (form, number) = (self.form(value, reading), self.iteration());
         Some(form.factor(number)).filter(|&slope| slope != 0)
+    }
+
+    /// Whether a counter's phi or its `next` only rises or only falls. Either may stand still.
+    pub fn direction(&mut self, part: Value, counter: &Counter, by: Reading) -> Option<Ordering> {
+        match counter.step {
+            Step::Constant(_) => self.slope(part, by).map(|slope| slope.cmp(&0)),
+            Step::Scaled(..) => self.variable_direction(counter, by),
+        }
+    }
+
+    /// Whether `left predicate right` is true whenever the loop goes round again.
+    pub fn holds_on_back_edge(
+        &mut self,
+        shape: &Shape,
+        predicate: Predicate,
+        left: Value,
+        right: Value,
+    ) -> bool {
+        let Some(reading) = Reading::of(predicate).filter(|_| width(left).is_some()) else {
+            return false;
+        };
+        let (low, gap, high) = Condition { predicate, left, right, same_sign: false }.ordered();
+        let Some(room) = self.difference(high, low, reading) else { return false };
+        let given = self.given_back_edge(shape);
+        self.prove_given(&room.plus(-gap), shape.latch, &given)
     }
 
     /// Whether the back edge is never taken.

@@ -6,6 +6,7 @@
 namespace gp {
 inline uint32_t type_int_bits(Type T) { return T->isIntegerTy() ? T->getIntegerBitWidth() : 0; }
 inline bool type_is_float(Type T) { return T->isFloatingPointTy(); }
+inline int32_t type_precision(Type T) { return T->getFPMantissaWidth(); }
 inline bool type_has_fixed_size(Type T) { return T->isSized() && !T->isScalableTy(); }
 inline bool type_is_lane(Type T) { return VectorType::isValidElementType(T); }
 inline rust::String type_printed(Type T) { return printed(*T); }

@@ -1,0 +1,98 @@
+//! The order of the rewrites that leave the control flow as it is.
+
+use super::edits::Edits;
+use super::prove::Prover;
+use super::shape::{Exit, Shape};
+use super::{checks, exits, floats, phis, users, widen};
+use crate::llvm::{Context, Loop};
+
+struct Run<'a> {
+    shape: Shape,
+    exits: Vec<Exit>,
+    /// Whether `exits` has every edge that leaves the loop.
+    has_all_exits: bool,
+    edits: Edits<'a>,
+}
+
+/// If `is_late`, does only what LLVM's `indvars` leaves. Says whether it changed anything.
+pub fn run(cx: &Context, l: Loop, is_late: bool) -> bool {
+    let Some(shape) = Shape::of(cx, l).filter(|_| l.is_simplified()) else { return false };
+    let (exits, has_all_exits) = shape.exits(cx);
+    let mut run = Run { shape, exits, has_all_exits, edits: Edits::new(cx, l) };
+    if is_late {
+        run.late()
+    } else {
+        run.all()
+    }
+    run.edits.finish()
+}
+
+impl Run<'_> {
+    fn all(&mut self) {
+        phis::fold_constant(&self.shape, false, &mut self.edits);
+        self.settle();
+        floats::convert(&self.shape, &self.exits, &mut self.edits);
+        self.settle();
+        self.prove(true);
+        widen::counters(&mut self.shape, &mut self.edits);
+        self.settle();
+        exits::replace_by_counts(&self.shape, &self.exits, self.has_all_exits, &mut self.edits);
+        self.settle();
+        self.close_forms();
+        phis::merge_congruent(&self.shape, &mut self.edits);
+        self.settle();
+        exits::fold_by_counts(&self.shape, &self.exits, &mut self.edits);
+        self.settle();
+        self.predicate();
+        exits::canonicalise_tests(&self.shape, &self.exits, &mut self.edits);
+        exits::replace_by_tests(&self.shape, &self.exits, &mut self.edits);
+        self.edits.sweep();
+        phis::remove_dead(&self.shape, &mut self.edits);
+        self.edits.sweep();
+        if self.has_all_exits {
+            exits::sink_unused(&self.shape, &self.exits, &mut self.edits);
+        }
+    }
+
+    fn late(&mut self) {
+        self.prove(false);
+        if self.close_forms() {
+            self.predicate();
+        }
+    }
+
+    fn prove(&mut self, canonicalises: bool) {
+        let mut prover = Prover::new(self.edits.cx, &self.shape);
+        users::simplify(&self.shape, &mut prover, &mut self.edits, canonicalises);
+        self.exits.iter_mut().for_each(Exit::refresh);
+        if self.exits.iter().any(Exit::is_always_taken) || prover.runs_once() {
+            phis::fold_constant(&self.shape, true, &mut self.edits);
+        } else {
+            checks::remove(&self.shape, &self.exits, prover, &mut self.edits);
+        }
+        self.settle();
+    }
+
+    fn close_forms(&mut self) -> bool {
+        let ([exit], true) = (&self.exits[..], self.has_all_exits) else { return false };
+        let changed = exits::use_closed_forms(&self.shape, exit, &mut self.edits);
+        self.settle();
+        changed
+    }
+
+    fn predicate(&mut self) {
+        if self.has_all_exits {
+            exits::predicate(&self.shape, &self.exits, &mut self.edits);
+            self.settle();
+        }
+    }
+
+    /// Erases what is dead, and reads the loop again.
+    fn settle(&mut self) {
+        if self.edits.take_news() {
+            self.edits.sweep();
+            self.shape.read_counters(self.edits.cx.layout());
+            self.exits.iter_mut().for_each(Exit::refresh);
+        }
+    }
+}
