@@ -15,14 +15,17 @@ mod emit;
 mod expand;
 mod machine;
 mod plan;
+mod report;
 mod schedule;
 mod solver;
+mod text;
 mod verdict;
 
 use std::ffi::CStr;
 
 use conflict::Source;
 use machine::Machine;
+use report::{Outcome, Report};
 use verdict::{Accepted, Declined};
 
 use crate::llvm::{Context, Loop, Preserved};
@@ -56,6 +59,7 @@ pub struct PolyOpt {
     vector_bits: u32,
     l1_kib: u32,
     l2_kib: u32,
+    report: Report,
 }
 
 impl Declared for PolyOpt {
@@ -74,12 +78,15 @@ impl Declared for PolyOpt {
                 .with_option("The size of a core's first data cache"),
             Param::number("l2-kib", &mut self.l2_kib)
                 .with_option("The size of a core's second cache"),
+            Param::text("report", &mut self.report.folder)
+                .with_option("A folder for HTML pages that show what became of each loop nest"),
         ]
     }
 }
 
 impl FunctionPass for PolyOpt {
     fn run(&self, cx: &Context) -> Preserved {
+        let has_report = self.report.open(cx);
         let has_nest = || cx.loops().outermost().iter().any(|each| !each.is_innermost());
         if cx.function().optimises_for_size() || !has_nest() || cx.target().is_gpu() {
             return Preserved::ALL;
@@ -92,15 +99,19 @@ impl FunctionPass for PolyOpt {
             }
             match self.decide(cx, scop) {
                 Ok((accepted, program)) => {
+                    accepted.remark(cx, place, &program);
+                    if has_report {
+                        self.report.add(cx, &Outcome::Rewritten(&accepted, &program));
+                    }
                     programs.push(program);
-                    cx.note("Plan", place, || accepted.to_string());
-                    for (name, text) in
-                        cx.wants_remarks().then(|| accepted.changes()).unwrap_or_default()
-                    {
-                        cx.remark(name, place, || text);
+                }
+                Err(declined) => {
+                    let text = || format!("left the loop nest as it is: {}", declined.text(scop));
+                    cx.missed(declined.name(), place, text);
+                    if has_report {
+                        self.report.add(cx, &Outcome::Declined(scop, &declined.text(scop)));
                     }
                 }
-                Err(declined) => cx.missed(declined.name(), place, || declined.text(scop)),
             }
         }
         if programs.is_empty() {

@@ -104,3 +104,17 @@ impl Kind {
         }
     }
 }
+
+impl Plan {
+    /// Each piece, with the loops around it.
+    pub fn pieces(&self) -> Vec<(&Piece, Vec<&Loop>)> {
+        fn within<'a>(body: &'a [Step], around: &[&'a Loop]) -> Vec<(&'a Piece, Vec<&'a Loop>)> {
+            let of = |step: &'a Step| match step {
+                Step::Loop(inner) => within(&inner.body, &[around, &[inner]].concat()),
+                Step::Run(piece) => vec![(piece, around.to_vec())],
+            };
+            body.iter().flat_map(of).collect()
+        }
+        within(&self.body, &[])
+    }
+}

@@ -1,10 +1,9 @@
 //! What was decided for a nest, as plain data, and how remarks put it.
 
-use std::fmt::{self, Write};
-
 use super::check::Flaw;
-use super::emit::Unfit;
-use super::plan::{Kind, Loop, Piece, Plan, Step, TILE};
+use super::emit::{Program, Unfit};
+use super::plan::{Kind, Plan};
+use crate::llvm::{Context, Loop};
 use crate::scop::{Affine, ArrayId, Scop, StatementId, Storage, Var};
 
 /// A new schedule that has passed the check.
@@ -53,7 +52,7 @@ impl Declined {
     }
 
     pub fn text(&self, scop: &Scop) -> String {
-        let reason = match self {
+        match self {
             Declined::Pragma(setting) => format!("a pragma or a flag sets {setting}"),
             Declined::Small => "it does too little work to gain".into(),
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => {
@@ -72,8 +71,7 @@ impl Declined {
                 format!("the new order could not be proved right ({flaw:?})")
             }
             Declined::Unfit(reason) => reason.to_string(),
-        };
-        format!("left the loop nest as it is: {reason}")
+        }
     }
 }
 
@@ -93,6 +91,17 @@ fn variable(scop: &Scop, id: ArrayId) -> String {
 }
 
 impl Accepted {
+    pub fn remark(&self, cx: &Context, place: Loop, program: &Program) {
+        if cx.wants_remarks() {
+            for (name, text) in self.changes() {
+                cx.remark(name, place, || text);
+            }
+            cx.note("Plan", place, || {
+                format!("new loops, expected to run {:.1} times as fast:\n{program}", self.gain)
+            });
+        }
+    }
+
     /// Each kind of change that the plan makes: the name of its remark, and its text.
     pub fn changes(&self) -> Vec<(&'static str, String)> {
         let mut changes = Vec::new();
@@ -107,8 +116,7 @@ impl Accepted {
                 "kept each running total in the array element that it ends up in".into(),
             );
         }
-        let mut pieces = Vec::new();
-        collect(&self.plan.body, &[], &mut pieces);
+        let mut pieces = self.plan.pieces();
         // The deepest first, so that the numbers are those of the loops that matter most.
         pieces.sort_by_key(|(_, loops)| std::cmp::Reverse(loops.len()));
         let source = super::conflict::Source::new(&self.scop);
@@ -176,85 +184,5 @@ impl Accepted {
             }
         }
         changes
-    }
-}
-
-fn collect<'a>(
-    body: &'a [Step],
-    around: &[&'a Loop],
-    pieces: &mut Vec<(&'a Piece, Vec<&'a Loop>)>,
-) {
-    for step in body {
-        match step {
-            Step::Loop(inner) => collect(&inner.body, &[around, &[inner]].concat(), pieces),
-            Step::Run(piece) => pieces.push((piece, around.to_vec())),
-        }
-    }
-}
-
-/// The plan as an outline: a line for each loop, and for each piece its positions along them.
-impl fmt::Display for Accepted {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "new order, expected to run {:.1} times as fast:", self.gain)?;
-        self.outline(f, &self.plan.body, 1)
-    }
-}
-
-impl Accepted {
-    fn outline(&self, f: &mut fmt::Formatter, body: &[Step], depth: usize) -> fmt::Result {
-        for step in body {
-            write!(f, "\n{:1$}", "", 2 * depth)?;
-            match step {
-                Step::Loop(inner) => {
-                    match inner.kind {
-                        Kind::Serial => write!(f, "loop")?,
-                        Kind::Tiles(size) => write!(f, "tiles of {size}")?,
-                        Kind::Jam(copies) => write!(f, "jam {copies}")?,
-                        Kind::Lanes { lanes, vectors } => write!(f, "lanes {vectors} x {lanes}")?,
-                    }
-                    for pack in &inner.packs {
-                        let array = self.scop.statements[pack.statement].reads[pack.read].array;
-                        write!(f, ", packing {}", self.scop.arrays[array].name)?;
-                    }
-                    self.outline(f, &inner.body, depth + 1)?;
-                }
-                Step::Run(Piece { statement, within, at }) => {
-                    let at: Vec<_> = at.iter().map(|form| self.form(form)).collect();
-                    write!(f, "S{statement} at [{}]", at.join(", "))?;
-                    for (index, bound) in within.iter().enumerate() {
-                        write!(
-                            f,
-                            " {} {} >= 0",
-                            if index == 0 { "where" } else { "and" },
-                            self.form(bound)
-                        )?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn form(&self, form: &Affine) -> String {
-        let name = |var| match var {
-            Var::Counter(number @ TILE..) => format!("tile{}", number - TILE),
-            Var::Counter(depth) => format!("i{depth}"),
-            Var::Param(index) => self.scop.params[index].name.clone(),
-            Var::Quotient(index) => format!("q{index}"),
-        };
-        let constant =
-            (form.constant != 0 || form.terms.is_empty()).then(|| (String::new(), form.constant));
-        let mut text = String::new();
-        for (name, factor) in form.terms.iter().map(|term| (name(term.0), term.1)).chain(constant) {
-            let sign =
-                [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(factor < 0)];
-            let number = if factor.abs() == 1 && !name.is_empty() {
-                String::new()
-            } else {
-                factor.abs().to_string()
-            };
-            let _ = write!(text, "{sign}{number}{name}");
-        }
-        text
     }
 }

@@ -6,6 +6,7 @@
 //! cells that the old code touches.
 
 mod code;
+mod listing;
 mod lower;
 mod write;
 
