@@ -187,9 +187,12 @@ impl Context {
         }
     }
 
-    /// Fails the compilation with an error that is the user's to fix.
+    /// Fails the compilation with an error that is the user's to fix. Only the first is shown,
+    /// because each later pass would find it again.
     pub fn error(&self, text: &str) {
-        ffi::context_error(self.analyses, text);
+        if !self.shared.has_failed.replace(true) {
+            ffi::context_error(self.analyses, &format!("geppasses: {text}"));
+        }
     }
 }
 

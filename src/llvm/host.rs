@@ -181,13 +181,15 @@ impl PluginInfo {
 
 impl PassBuilder {
     pub fn register(self, plugin: Box<dyn Plugin>) {
-        let shared = Shared { needs_clean_up: Cell::new(false), analyses: plugin.analyses() };
+        let shared = Shared { analyses: plugin.analyses(), ..Shared::default() };
         ffi::host_register(self, Box::new(Registration { plugin, shared: Rc::new(shared) }));
     }
 }
 
 /// What the passes of one `PassBuilder` share. A host uses each builder on one thread.
+#[derive(Default)]
 pub(super) struct Shared {
+    pub has_failed: Cell<bool>,
     pub needs_clean_up: Cell<bool>,
     analyses: Vec<AnalysisEntry>,
 }
@@ -225,7 +227,7 @@ impl Shared {
 }
 
 /// Ends the compilation through the host's handler for fatal errors.
-pub fn fail(message: &str) -> ! {
+fn fail(message: &str) -> ! {
     ffi::host_fail(&format!("geppasses: {message}"));
     unreachable!("LLVM's fatal errors do not return")
 }

@@ -52,7 +52,6 @@ pub use evolution::{Evolution, Expander, Extreme, Scev, ScevOp};
 pub use facts::{Aliases, Bounds, KnownBits};
 pub use host::{
     Analysis, AnalysisEntry, Body, Level, Pass, PassBuilder, Plugin, PluginInfo, Point, Preserved,
-    fail,
 };
 pub use inst::{Flags, Inst, Location};
 pub use loops::{Loop, Loops};

@@ -27,7 +27,8 @@ pub fn by_annotation(cx: &Context, pass: &CStr) -> bool {
             Ok(names) => names.iter().any(|name| name.as_bytes() == pass.to_bytes()),
             Err(error) => {
                 let function = cx.function().name();
-                llvm::fail(&format!("the annotation '{text}' on '{function}': {error}"))
+                cx.error(&format!("the annotation '{text}' on '{function}': {error}"));
+                true
             }
         })
     })
