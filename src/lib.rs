@@ -17,10 +17,9 @@ mod polyopt;
 mod scalarrepl;
 #[allow(dead_code, unused_imports)]
 mod scop;
-#[allow(dead_code, unused_imports)]
 mod slots;
 mod slsr;
-#[allow(dead_code)]
+mod sroa;
 mod ssa;
 
 use std::ffi::CStr;

@@ -81,7 +81,8 @@ impl Context {
     }
 
     pub fn is_non_zero(&self, value: Value, place: Inst) -> bool {
-        value.ty().is_int() && ffi::known_non_zero(self.analyses, value, place)
+        (value.ty().is_int() || value.ty().is_pointer())
+            && ffi::known_non_zero(self.analyses, value, place)
     }
 
     /// Whether it is neither undef nor poison, so that a `freeze` would change nothing.

@@ -1,13 +1,17 @@
 //! The finer points of stack objects, and of the accesses and calls that reach memory.
 
 use super::inst::MaybeInst;
-use super::{Access, Alloca, Builder, Call, Context, Inst, Layout, Op, Type, TypeKind, Use, Value};
+use super::{
+    Access, Alloca, Builder, Call, Context, Function, Inst, Layout, Op, Opcode, Type, TypeKind,
+    Use, Value,
+};
 
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
     unsafe extern "C++" {
         include!("memory.h");
         type BuilderRef = crate::llvm::builder::BuilderRef;
+        type Function = crate::llvm::Function;
         type Inst = crate::llvm::Inst;
         type AnalysesRef = crate::llvm::context::AnalysesRef;
         type MaybeInst = crate::llvm::inst::MaybeInst;
@@ -15,7 +19,8 @@ mod ffi {
         type Value = crate::llvm::Value;
         type Type = crate::llvm::Type;
 
-        fn type_is_double_double(ty: Type) -> bool;
+        fn type_least_lanes(scalable: Type) -> u32;
+        fn function_vscale(function: Function) -> u32;
         fn alloca_is_swift_error(alloca: Inst) -> bool;
         fn build_alloca_in(b: BuilderRef, ty: Type, space: u32, alignment: u64) -> Inst;
         fn access_set_alignment(access: Inst, alignment: u64);
@@ -28,15 +33,24 @@ mod ffi {
         fn context_assume(a: AnalysesRef, b: BuilderRef, condition: Value);
         fn build_extract_leaf(b: BuilderRef, aggregate: Value, path: &[u32]) -> Value;
         fn build_insert_leaf(b: BuilderRef, aggregate: Value, leaf: Value, path: &[u32]) -> Value;
+        fn insertion_path(insertion: Inst) -> &'static [u32];
         fn layout_field_at(layout: Layout, structure: Type, offset: u64) -> u32;
         fn context_fork(a: AnalysesRef, condition: Value, place: Inst, weighed: MaybeInst) -> Inst;
     }
 }
 
 impl Type {
-    /// Whether it is `ppc_fp128`, whose halves a `bitcast` and memory put in different orders.
-    pub fn is_double_double(self) -> bool {
-        ffi::type_is_double_double(self)
+    /// The fixed vector with the lanes that a scalable one has at this `vscale`.
+    pub fn fixed_at(self, vscale: u32) -> Option<Type> {
+        let TypeKind::ScalableVector(lane) = self.kind() else { return None };
+        Some(lane.vector_of(ffi::type_least_lanes(self).checked_mul(vscale)?))
+    }
+}
+
+impl Function {
+    /// The only value that its `vscale_range` allows.
+    pub fn vscale(self) -> Option<u32> {
+        Some(ffi::function_vscale(self)).filter(|&vscale| vscale != 0)
     }
 }
 
@@ -63,6 +77,14 @@ impl Builder {
     pub fn insert_leaf(&self, aggregate: Value, leaf: Value, path: &[u32]) -> Value {
         assert!(aggregate.ty().is_aggregate() && !path.is_empty());
         ffi::build_insert_leaf(self.handle(), aggregate, leaf, path)
+    }
+}
+
+impl Value {
+    /// The aggregate, the member and the indices of an `insertvalue`.
+    pub fn as_insertion(self) -> Option<(Value, Value, &'static [u32])> {
+        let inst = self.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue)?;
+        Some((inst.operand(0), inst.operand(1), ffi::insertion_path(inst)))
     }
 }
 

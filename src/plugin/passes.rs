@@ -12,6 +12,7 @@ pub fn passes() -> Vec<Entry> {
         Entry::function::<crate::slsr::WidenIndices>(),
 
         // Stack objects.
+        Entry::function::<crate::sroa::Sroa>(),
         Entry::function::<crate::scalarrepl::ScalarRepl>(),
 
         // Induction variables.

@@ -12,11 +12,17 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
     match point {
         _ if level.speed == 0 => &[],
         Point::Peephole if may_grow => &["rust-slsr-widen"],
-        Point::ScalarOptimizerLate if may_grow => &["rust-sroa", "rust-scalarrepl<early>"],
-        Point::ScalarOptimizerLate => &["rust-sroa"],
-        Point::VectorizerStart if may_grow => {
-            &["rust-scalarrepl", "rust-polyopt", "rust-indvars<split;late>", "rust-clean-up"]
+        Point::ScalarOptimizerLate if may_grow => {
+            &["rust-sroa<no-expand-copies>", "rust-scalarrepl<early>"]
         }
+        Point::ScalarOptimizerLate => &["rust-sroa<no-expand-copies>"],
+        Point::VectorizerStart if may_grow => &[
+            "rust-sroa",
+            "rust-scalarrepl",
+            "rust-polyopt",
+            "rust-indvars<split;late>",
+            "rust-clean-up",
+        ],
         Point::VectorizerStart => &["rust-indvars<late>", "rust-clean-up"],
         Point::Last if may_grow => &["rust-slsr<min-saving=3>"],
         Point::Last => &["rust-slsr<no-divides;min-saving=3>"],

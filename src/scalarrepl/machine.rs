@@ -93,7 +93,7 @@ impl Machine {
             Form::Vector => match self.family {
                 Family::Processor if run.length == column.rows => self.vector(column) - 1.0,
                 Family::Processor if varies => self.vector(column) + self.load() + 1.0,
-                Family::Processor => self.vector(column),
+                Family::Processor => self.vector(column) + 1.0,
                 _ => self.gpu_lane(column, run),
             },
         }
@@ -109,7 +109,7 @@ impl Machine {
             Form::Vector => match self.family {
                 Family::Processor if run.length == column.rows => self.vector(column) - 1.0,
                 Family::Processor if varies => 2.0 + 2.0 * self.vector(column),
-                Family::Processor => self.vector(column),
+                Family::Processor => self.vector(column) + 1.0,
                 _ => self.gpu_lane(column, run),
             },
         }

@@ -60,10 +60,13 @@ impl Variables {
             }
         }
         if !own.is_empty() {
-            let known: FxHashSet<_> = variables.iter().map(|(variable, _)| *variable).collect();
             let writes = slot.touches.iter().filter(|touch| touch.writes());
             let linked = writes.flat_map(|touch| touch.inst.assignments());
-            let is_ours = |record: &Record| known.contains(&record.variable());
+            let is_ours = |record: &Record| {
+                record
+                    .address()
+                    .is_some_and(|(at, _)| at.underlying_object() == slot.alloca.value())
+            };
             found.stale.extend(linked.filter(is_ours).filter(|&record| seen.insert(record)));
         }
         found

@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use debug::Variables;
 pub use splice::{Splicer, can_convert, has_plain_bytes};
 
-use crate::llvm::{Alloca, Builder, Context, Function, Inst, Opcode, Type, Use, Value};
+use crate::llvm::{Alloca, Context, Function, Inst, Type, Use, Value};
 
 /// A stack object whose address does not escape, but as its touches say.
 pub struct Slot {
@@ -181,19 +181,6 @@ impl Slot {
         let size = self.size.unwrap_or(u64::MAX);
         let clamp = |offset: i64| (offset.max(0) as u64).min(size);
         reach.map_or(0..size, |reach| clamp(reach.start)..clamp(reach.end))
-    }
-
-    /// Computes the run-time part of a touch's offset, in bytes, as an integer of type `ty`.
-    pub fn emit_indices(&self, b: &Builder, touch: &Touch, ty: Type) -> Option<Value> {
-        let term = |index: &Index| {
-            let narrow = b.types().int(index.bits);
-            let mut bytes = b.resize(Opcode::SExt, index.operand.value(), narrow);
-            if index.stride != 1 {
-                bytes = b.mul(bytes, narrow.int(index.stride));
-            }
-            b.resize(Opcode::SExt, bytes, ty)
-        };
-        self.indices(touch).iter().map(term).reduce(|sum, term| b.add(sum, term))
     }
 
     /// Erases the object, its markers and its pointers, once all other touches are gone.

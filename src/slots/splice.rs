@@ -3,6 +3,8 @@
 //! Memory is poison byte by byte, a vector lane by lane, and a scalar as a whole. So whatever is
 //! merged into one lane or scalar is frozen first, or one part's poison would spread to the others.
 
+use num_integer::Integer;
+
 use crate::llvm::{Builder, Layout, Opcode, Type, TypeKind, Value};
 
 /// Whether a value of this type is nothing but its bytes, so that it can be cut up and rebuilt.
@@ -11,7 +13,7 @@ pub fn has_plain_bytes(layout: Layout, ty: Type) -> bool {
     let is_whole = |ty| layout.bits(ty).is_some_and(|bits| bits % 8 == 0);
     match ty.kind() {
         TypeKind::Int(bits) => bits % 8 == 0,
-        TypeKind::Float => !ty.is_double_double(),
+        TypeKind::Float => true,
         TypeKind::Pointer(_) => !layout.is_non_integral(ty) && is_whole(ty),
         TypeKind::Vector(lane, _) => has_plain_bytes(layout, lane),
         _ => false,
@@ -43,8 +45,11 @@ impl Splicer<'_> {
         self.b.types().int(8 * bytes as u32)
     }
 
-    fn byte_vector(self, like: Type) -> Type {
-        self.b.types().byte().vector_of(self.size(like) as u32)
+    /// The coarsest integer vector in which these bytes are whole lanes, the first, and how many.
+    fn finer_lanes(self, vector: Type, offset: u64, size: u64) -> (Type, u32, u32) {
+        let each = self.size(vector.scalar()).gcd(&offset).gcd(&size);
+        let lanes = |bytes| (bytes / each) as u32;
+        (self.int(each).vector_of(lanes(self.size(vector))), lanes(offset), lanes(size))
     }
 
     /// Integers in the place of pointers, which no `bitcast` takes.
@@ -130,8 +135,8 @@ impl Splicer<'_> {
         let part = if let Some((first, count)) = self.lanes(from, offset, size) {
             self.extract_lanes(whole, first, count)
         } else if from.is_vector() {
-            let bytes = self.convert(whole, self.byte_vector(from));
-            self.extract_lanes(bytes, offset as u32, size as u32)
+            let (finer, first, count) = self.finer_lanes(from, offset, size);
+            self.extract_lanes(self.convert(whole, finer), first, count)
         } else {
             let bits = self.convert(whole, self.int(self.size(from)));
             let low = self.shifted(Opcode::LShr, bits, self.shift(from, offset, size));
@@ -152,8 +157,9 @@ impl Splicer<'_> {
         }
         let (whole, part) = (self.freeze(whole), self.freeze(part));
         if ty.is_vector() {
-            let bytes = self.convert(whole, self.byte_vector(ty));
-            return self.convert(self.insert_lanes(bytes, offset as u32, size as u32, part), ty);
+            let (finer, first, count) = self.finer_lanes(ty, offset, size);
+            return self
+                .convert(self.insert_lanes(self.convert(whole, finer), first, count, part), ty);
         }
         let int = self.int(self.size(ty));
         let placed = self.place(part, offset, int);
@@ -188,6 +194,25 @@ impl Splicer<'_> {
             return wide;
         }
         self.b.shuffle(vector, wide, &mask(&|at| (all + at) as i32, &|at| at as i32))
+    }
+
+    /// Lays vectors with one type of lane end to end, in a balanced tree of shuffles.
+    pub fn concatenate(self, mut parts: Vec<Value>) -> Value {
+        let pair = |pair: &[Value]| {
+            let &[left, right] = pair else { return pair[0] };
+            let [one, other] = [left, right].map(|side| side.ty().lanes() as i32);
+            let widest = one.max(other);
+            let widen = |side: Value, lanes| {
+                let mask: Vec<_> = (0..widest).map(|at| if at < lanes { at } else { -1 }).collect();
+                if lanes == widest { side } else { self.b.shuffle(side, side.ty().poison(), &mask) }
+            };
+            let mask: Vec<_> = (0..one).chain(widest..widest + other).collect();
+            self.b.shuffle(widen(left, one), widen(right, other), &mask)
+        };
+        while parts.len() > 1 {
+            parts = parts.chunks(2).map(pair).collect();
+        }
+        parts[0]
     }
 
     /// What a load of `ty` would read after stores of these parts, which don't overlap.

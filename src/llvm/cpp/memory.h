@@ -8,7 +8,10 @@
 #include "llvm/Transforms/Utils/Local.h"
 
 namespace gp {
-inline bool type_is_double_double(Type T) { return T->isPPC_FP128Ty(); }
+inline uint32_t type_least_lanes(Type T) {
+  return cast<ScalableVectorType>(T)->getMinNumElements();
+}
+inline uint32_t function_vscale(Function F) { return F->getVScaleValue(); }
 inline bool alloca_is_swift_error(Inst I) { return cast<AllocaInst>(I)->isSwiftError(); }
 inline Inst build_alloca_in(BuilderRef B, Type T, uint32_t Space, uint64_t Alignment) {
   AllocaInst *Object = B->CreateAlloca(T, Space);
@@ -58,6 +61,9 @@ inline Value build_extract_leaf(BuilderRef B, Value Aggregate, Slice<uint32_t> P
 }
 inline Value build_insert_leaf(BuilderRef B, Value Aggregate, Value Leaf, Slice<uint32_t> Path) {
   return B->CreateInsertValue(Aggregate, Leaf, ref(Path));
+}
+inline Slice<uint32_t> insertion_path(Inst I) {
+  return slice(cast<InsertValueInst>(I)->getIndices());
 }
 inline uint32_t layout_field_at(Layout L, Type T, uint64_t Offset) {
   return L->getStructLayout(cast<StructType>(T))->getElementContainingOffset(Offset);

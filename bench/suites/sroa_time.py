@@ -1,0 +1,119 @@
+"""Compile time of rust-sroa: against sroa on the real programs, and as its input grows."""
+
+from collections.abc import Callable, Iterable
+
+from bench.options import Options
+from bench.passes import compare_on_programs, scaling
+from bench.programs import Stage
+
+_HEADER = """target datalayout = "e-i64:64-n8:16:32:64"
+define void @f(ptr %in, ptr %out, i32 %x, i64 %i) {
+entry:
+"""
+
+
+def _function(*parts: Iterable[str]) -> str:
+    return _HEADER + "\n".join(line for part in parts for line in part) + "\nret void\n}\n"
+
+
+def _field(name: str, base: str, k: int) -> str:
+    return f"%{name}{k} = getelementptr inbounds i32, ptr {base}, i64 {k}\n"
+
+
+def _guarded(k: int, body: str) -> str:
+    test = f"%c{k} = icmp eq i32 %x, {k}\nbr i1 %c{k}, label %then{k}, label %join{k}\n"
+    return f"{test}then{k}:\n{body}\nbr label %join{k}\njoin{k}:"
+
+
+def _show(k: int, pointer: str) -> str:
+    return f"%v{k} = load i32, ptr {pointer}\nstore volatile i32 %v{k}, ptr %out"
+
+
+def _copy(to: str, source: str, size: int) -> str:
+    return f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {source}, i64 {size}, i1 false)"
+
+
+def fields(n: int) -> str:
+    """One object, each field of which is set and read."""
+    sets = (_field("f", "%s", k) + f"store i32 {k}, ptr %f{k}" for k in range(n))
+    return _function([f"%s = alloca [{n} x i32]"], sets, (_show(k, f"%f{k}") for k in range(n)))
+
+
+def guarded_fields(n: int) -> str:
+    """Each field is set under a branch of its own."""
+    start = [f"%s = alloca [{n} x i32]", _copy("%s", "%in", 4 * n)]
+    sets = (_field("f", "%s", k) + _guarded(k, f"store i32 {k}, ptr %f{k}") for k in range(n))
+    return _function(start, sets, (_show(k, f"%f{k}") for k in range(n)))
+
+
+def blocks(n: int) -> str:
+    """One scalar is set under many branches."""
+    steps = (_guarded(k, f"store i32 {k}, ptr %s") + _show(k, "%s") for k in range(n))
+    return _function(["%s = alloca i32", "store i32 %x, ptr %s"], steps)
+
+
+def objects(n: int) -> str:
+    """Each scalar is set under a branch of its own."""
+    starts = (f"%s{k} = alloca i32\nstore i32 %x, ptr %s{k}" for k in range(n))
+    sets = (_guarded(k, f"store i32 {k}, ptr %s{k}") for k in range(n))
+    return _function(starts, sets, (_show(k, f"%s{k}") for k in range(n)))
+
+
+def copy_chain(n: int) -> str:
+    """Each object is copied to the next, and only the last has typed accesses."""
+    names = ["%in", *(f"%s{k}" for k in range(n))]
+    copies = (_copy(names[k + 1], names[k], 32) for k in range(n))
+    reads = (_field("f", names[n], k) + _show(k, f"%f{k}") for k in range(8))
+    return _function((f"{name} = alloca [32 x i8]" for name in names[1:]), copies, reads)
+
+
+def selects(n: int) -> str:
+    """Each store goes to one of two fields, and so becomes a branch."""
+    start = [f"%s = alloca [{n + 1} x i32]", _field("f", "%s", 0)]
+    choose = "%c{0} = icmp eq i32 %x, {0}\n%p{0} = select i1 %c{0}, ptr %f{0}, ptr %f{1}\n"
+    sets = (
+        _field("f", "%s", k + 1) + choose.format(k, k + 1) + f"store i32 {k}, ptr %p{k}"
+        for k in range(n)
+    )
+    return _function(start, sets, (_show(k, f"%f{k}") for k in range(n)))
+
+
+def indexed(n: int) -> str:
+    """Many accesses to an array, beside a field that counts."""
+    start = ["%s = alloca [17 x i32]", _field("f", "%s", 16), "store i32 0, ptr %f16"]
+    step = (
+        "%v{0} = load i32, ptr %f16\n%w{0} = add i32 %v{0}, %x\nstore i32 %w{0}, ptr %f16\n"
+        "%k{0} = and i32 %w{0}, 15\n%p{0} = getelementptr i32, ptr %s, i32 %k{0}\n"
+        "store i32 {0}, ptr %p{0}"
+    )
+    return _function(start, map(step.format, range(n)), [_show(n, "%s")])
+
+
+def nested_loops(n: int) -> str:
+    """One scalar is set in the innermost of many loops."""
+    heads = (f"br label %head{k}\nhead{k}:" for k in range(n))
+    body = [_show(0, "%s"), "%sum = add i32 %v0, 1", "store i32 %sum, ptr %s"]
+    latch = (
+        "%c{0} = load volatile i1, ptr %in\nbr i1 %c{0}, label %head{0}, label %exit{0}\nexit{0}:"
+    )
+    latches = map(latch.format, reversed(range(n)))
+    return _function(["%s = alloca i32", "store i32 0, ptr %s"], heads, body, latches)
+
+
+SHAPES: list[Callable[[int], str]] = [
+    fields,
+    guarded_fields,
+    blocks,
+    objects,
+    copy_chain,
+    selects,
+    indexed,
+    nested_loops,
+]
+
+
+def run(options: Options) -> None:
+    compare_on_programs(options, "sroa", "rust-sroa", Stage.FRONTEND, Stage.INLINED)
+    scaling(
+        options, "rust-sroa", {each.__name__.replace("_", " "): (each, 1000) for each in SHAPES}
+    )

@@ -1,0 +1,200 @@
+//! Deciding what becomes of each object.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::claims::Claims;
+use super::pieces::{self, Piece};
+use super::{links, temporaries};
+use crate::llvm::{Alloca, Context, Inst, Opcode, Place, Use};
+use crate::slots::{Kind, Slot, Touch};
+
+pub struct Plan {
+    pub slot: Slot,
+    /// In order.
+    pub pieces: SmallVec<[Piece; 1]>,
+    /// For each touch that pins bytes, the first of them.
+    pub pins: FxHashMap<Use, u64>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// It is one register, and every load and store has that type.
+    Scalar,
+    Split,
+    /// It is split into registers, though it is only copied.
+    Held,
+    /// It stays in memory with all its writes, and registers answer its loads.
+    Mirrored,
+}
+
+/// Why an object stays as it is.
+#[derive(Clone, Copy)]
+pub enum Decline {
+    /// No later round can change this.
+    Call(Place),
+    Escapes(Place),
+    Observed(Place),
+    Indexed(Place),
+    Volatile(Place),
+    Scalable,
+    Undefined,
+    /// It is one piece, which no register fits.
+    Indivisible,
+    TooLarge,
+    TooDeep,
+}
+
+/// An object that is being cut up.
+pub struct Draft {
+    pub slot: Slot,
+    pub claims: Claims,
+    pub pieces: Vec<Piece>,
+}
+
+impl Plan {
+    /// The plan for the commonest object by far, or else the slot back.
+    pub fn scalar(slot: Slot) -> Result<Plan, Slot> {
+        let mut only = None;
+        let is_scalar = slot.touches.iter().all(|touch| match touch.kind {
+            Kind::Load(ty) | Kind::Store(ty) => {
+                let is_plain = touch.offset == 0 && !touch.is_indexed() && !touch.is_volatile;
+                is_plain && only.get_or_insert((ty, touch.size)).0 == ty
+            }
+            _ => touch.is_marker(),
+        });
+        let pieces = match only {
+            _ if !is_scalar => return Err(slot),
+            None => smallvec![],
+            Some((ty, Some(_))) if ty.is_aggregate() => return Err(slot),
+            Some((ty, size)) => {
+                let bytes = 0..size.unwrap_or(u64::MAX);
+                smallvec![Piece { bytes, register: Some(ty), is_read: true, is_typed: true }]
+            }
+        };
+        Ok(Plan { slot, pieces, pins: FxHashMap::default(), outcome: Outcome::Scalar })
+    }
+}
+
+/// Plans for the slots that gain from one. With `may_hold`, if there are none, plans for those that
+/// are only copied.
+pub fn all(
+    cx: &Context,
+    slots: Vec<Slot>,
+    is_thorough: bool,
+    may_hold: bool,
+    declined: &mut Vec<(Alloca, Decline)>,
+) -> Vec<Plan> {
+    let (mut drafts, mut whole) = (vec![], vec![]);
+    for slot in slots {
+        match Claims::to_split(cx, &slot, is_thorough).and_then(|each| cut(cx, &slot, each)) {
+            Ok((claims, pieces)) => drafts.push(Draft { slot, claims, pieces }),
+            Err(reason) => whole.push((slot, reason)),
+        }
+    }
+    let mut outcome = Outcome::Split;
+    links::agree(cx.layout(), &mut drafts);
+    if may_hold && !drafts.iter().any(Draft::gains) {
+        outcome = Outcome::Held;
+        temporaries::hold(cx, &mut drafts);
+    }
+    let clashes = links::clashes(cx.layout(), &drafts);
+    let mut plans = vec![];
+    for (draft, clashes) in drafts.into_iter().zip(clashes) {
+        if draft.gains() && !clashes {
+            let Draft { slot, claims, pieces } = draft;
+            plans.push(Plan { slot, pieces: pieces.into(), pins: claims.pins, outcome });
+        } else {
+            let reason = draft.obstacle();
+            whole.push((draft.slot, reason));
+        }
+    }
+    for (slot, reason) in whole {
+        match mirror(cx, &slot, is_thorough) {
+            Some(pieces) => {
+                let (pieces, pins) = (pieces.into(), FxHashMap::default());
+                plans.push(Plan { slot, pieces, pins, outcome: Outcome::Mirrored });
+            }
+            None => declined.push((slot.alloca, reason)),
+        }
+    }
+    plans
+}
+
+fn cut(cx: &Context, slot: &Slot, claims: Claims) -> Result<(Claims, Vec<Piece>), Decline> {
+    let pieces = pieces::cut(cx.layout(), slot, &claims).ok_or(Decline::TooLarge)?;
+    Ok((claims, pieces))
+}
+
+fn mirror(cx: &Context, slot: &Slot, is_thorough: bool) -> Option<Vec<Piece>> {
+    let is_fixed_load = |touch: &Touch| matches!(touch.kind, Kind::Load(_)) && !touch.is_indexed();
+    slot.touches.iter().any(is_fixed_load).then_some(())?;
+    let (_, pieces) = cut(cx, slot, Claims::to_mirror(cx, slot, is_thorough).ok()?).ok()?;
+    (!pieces.is_empty()).then_some(pieces)
+}
+
+impl Draft {
+    fn gains(&self) -> bool {
+        let is_same = matches!(&self.pieces[..], [only] if Some(only.bytes.end) == self.slot.size && only.bytes.start == 0);
+        // Parting two arrays would only cost their addresses.
+        self.pieces.iter().any(|piece| piece.register.is_some())
+            || (!is_same && self.slot.touches.iter().all(|touch| !is_loose(touch)))
+    }
+
+    fn obstacle(&self) -> Decline {
+        let pinning =
+            || self.slot.touches.iter().filter(|t| self.claims.pins.contains_key(&t.operand));
+        match pinning().find(|touch| is_loose(touch)).or(pinning().next()) {
+            Some(touch) if is_loose(touch) => Decline::Indexed(touch.inst.into()),
+            Some(touch) if touch.is_volatile => Decline::Volatile(touch.inst.into()),
+            Some(touch) if touch.kind == Kind::Merge => Decline::Indexed(touch.inst.into()),
+            _ => Decline::Indivisible,
+        }
+    }
+}
+
+/// Whether it is an access whose offset or length is known only at run time.
+pub fn is_loose(touch: &Touch) -> bool {
+    (touch.reads() || touch.writes()) && (touch.is_indexed() || touch.size.is_none())
+}
+
+impl Decline {
+    pub fn escape(inst: Inst) -> Decline {
+        match inst.opcode() {
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr => Decline::Call(inst.into()),
+            _ => Decline::Escapes(inst.into()),
+        }
+    }
+
+    pub fn report(self, cx: &Context, alloca: Alloca) {
+        if !cx.wants_remarks() {
+            return;
+        }
+        let own = Place::from(*alloca);
+        let (name, place, why) = match self {
+            Self::Call(at) => ("Passed", at, "this call may write it or keep its address"),
+            Self::Escapes(at) => ("Escapes", at, "its address is kept or used as a value here"),
+            Self::Observed(at) => ("Observed", at, "this call reads it"),
+            Self::Indexed(at) => ("Indexed", at, "which bytes this reaches is decided at run time"),
+            Self::Volatile(at) => ("Volatile", at, "this access is volatile"),
+            Self::Scalable => ("Scalable", own, "its size, or an access's, is not a constant"),
+            Self::Undefined => ("Undefined", own, "an access lies outside it"),
+            Self::Indivisible => {
+                ("Indivisible", own, "it is only used whole, and fits no register")
+            }
+            Self::TooLarge => ("TooLarge", own, "too many of its accesses overlap"),
+            Self::TooDeep => ("TooDeep", own, "too many levels of pointers lead to it"),
+        };
+        cx.missed(name, place, || format!("{} stays on the stack: {why}", describe(cx, alloca)));
+    }
+}
+
+/// What a remark calls an object.
+pub fn describe(cx: &Context, alloca: Alloca) -> String {
+    match (alloca.name(), cx.layout().alloc_size(alloca.allocated_type())) {
+        (name, _) if !name.is_empty() => format!("'{name}'"),
+        (_, Some(size)) if alloca.count().as_u64() == Some(1) => format!("a local of {size} bytes"),
+        _ => "a local".into(),
+    }
+}

@@ -1,0 +1,379 @@
+//! Accesses at one of a few addresses become one access for each.
+//!
+//! ```text
+//! load (select c, p, q) + k      =>  select c, (load p + k), (load q + k)
+//! store v, (select c, p, q)      =>  if c { store v, p } else { store v, q }
+//! load (phi p, q) + k            =>  phi (load p + k), (load q + k)
+//! load p + s * (select c, i, j)  =>  select c, (load p + s * i), (load p + s * j)
+//! ```
+//!
+//! A load that did not run before must be unable to trap, or else goes behind a branch too.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::report;
+use crate::llvm::{
+    Access, Block, Builder, Context, Flags, Inst, Op, Opcode, Phi, Predicate, Value,
+};
+use crate::slots::{Kind, Slot, Touch, alignment_at};
+use crate::sroa::plan::is_loose;
+use crate::sroa::{merges, pieces};
+
+/// How far below its phi a load may be.
+const MAX_DISTANCE: usize = 256;
+/// The most values that a phi of constant indices may have.
+const MAX_INDICES: usize = 16;
+/// How many merges in a row are followed.
+const MAX_DEPTH: usize = 4;
+
+/// An address and a constant to add to it.
+type Target = (Value, i64);
+
+enum Choice {
+    /// With the select whose weights a branch takes, and whether the loads can be speculated.
+    Either {
+        access: Access,
+        condition: Value,
+        weighed: Option<Inst>,
+        of: [Target; 2],
+        is_safe: bool,
+    },
+    Incoming {
+        load: Access,
+        phi: Phi,
+        offset: i64,
+    },
+    /// For each value of the index, the offset in the object.
+    Table {
+        load: Access,
+        index: Value,
+        offsets: SmallVec<[(Value, i64); 4]>,
+    },
+}
+
+struct Resolver<'a> {
+    cx: &'a Context,
+    slot: &'a Slot,
+    may_branch: bool,
+}
+
+/// Resolves the choices whose bytes nothing else keeps in memory.
+pub fn resolve(cx: &Context, slot: &Slot, may_branch: bool) -> bool {
+    let resolver = Resolver { cx, slot, may_branch };
+    let is_choice = |touch: &Touch| touch.kind == Kind::Merge || picker(slot, touch).is_some();
+    let stays = |touch: &Touch| touch.kind == Kind::Compare;
+    if !slot.touches.iter().any(is_choice) || slot.touches.iter().any(stays) {
+        return false;
+    }
+    let (mut candidates, mut pinned) = (vec![], vec![]);
+    for touch in &slot.touches {
+        if touch.kind == Kind::Merge {
+            if let Some(only) = only_input(touch.inst) {
+                candidates.push((0..0, touch.inst, Err(only)));
+                continue;
+            }
+            let bytes = merges::reach(slot, cx.layout(), touch);
+            let choices = || resolver.beyond(touch.inst, MAX_DEPTH, &mut merges::budget());
+            match (!touch.is_indexed()).then(choices).flatten() {
+                Some(choices) => candidates.push((bytes, touch.inst, Ok(choices))),
+                None => pinned.push(bytes),
+            }
+        } else if is_loose(touch) || touch.is_volatile {
+            match resolver.indexed(touch) {
+                Some(choice) => {
+                    candidates.push((slot.span(cx, touch), touch.inst, Ok(vec![choice])))
+                }
+                None => pinned.push(slot.span(cx, touch)),
+            }
+        }
+    }
+    let (pinned, mut seen, mut spare) = (union(pinned), FxHashSet::default(), vec![]);
+    candidates.retain(|(bytes, inst, _)| {
+        let is_free = pieces::overlapping(&pinned, |each| each, bytes).is_empty();
+        (bytes.is_empty() || is_free) && seen.insert(*inst)
+    });
+    let changed = !candidates.is_empty();
+    // A choice holds values, which replacing a merge would make stale.
+    let has_choices = candidates.iter().any(|(.., plan)| plan.is_ok());
+    for (_, inst, plan) in candidates {
+        match plan {
+            Ok(choices) => {
+                spare.push(*inst);
+                choices.into_iter().for_each(|choice| resolver.apply(choice, &mut spare));
+            }
+            Err(only) if !has_choices && !only.as_inst().is_some_and(Inst::is_erased) => {
+                cx.replace(inst, only);
+            }
+            Err(_) => {}
+        }
+    }
+    cx.erase_if_dead(spare);
+    changed
+}
+
+/// In order, and disjoint.
+fn union(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let joins = next.start <= last.end;
+        if joins {
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
+    ranges
+}
+
+/// The input that a merge always gives.
+fn only_input(merge: Inst) -> Option<Value> {
+    let only = match merge.op() {
+        Op::Select(_, one, other) if one == other => one,
+        Op::Select(condition, one, other) => [other, one][condition.as_u64()? as usize],
+        _ => {
+            let mut inputs = merge.operands().filter(|&input| input != *merge);
+            inputs.next().filter(|&first| inputs.all(|input| input == first))?
+        }
+    };
+    // In unreachable code a value may use itself.
+    Some(only).filter(|&only| only != *merge)
+}
+
+/// The select or phi of constants, or the condition, that is a touch's only index.
+fn picker(slot: &Slot, touch: &Touch) -> Option<(Value, Option<Opcode>)> {
+    let [index] = slot.indices(touch) else { return None };
+    let (value, extension) = match index.operand.value().op() {
+        Op::Cast(opcode @ (Opcode::ZExt | Opcode::SExt), narrow) => (narrow, Some(opcode)),
+        _ => (index.operand.value(), None),
+    };
+    let is_constant = |input: Value| input.as_i64().is_some();
+    let picks = match value.op() {
+        Op::Select(_, one, other) => is_constant(one) && is_constant(other),
+        Op::Phi(phi) => phi.operands().all(is_constant),
+        _ => value.ty().int_bits() == Some(1),
+    };
+    picks.then_some((value, extension))
+}
+
+impl Resolver<'_> {
+    /// The choices that take away all accesses beyond a merge, or those beyond the merges after it.
+    fn beyond(&self, merge: Inst, depth: usize, budget: &mut usize) -> Option<Vec<Choice>> {
+        let found = merges::touches(self.slot, self.cx.layout(), merge, budget)?;
+        let (mut own, mut further) = (vec![], vec![]);
+        for touch in &found.touches {
+            match (touch.kind, merge.op()) {
+                _ if touch.is_indexed() || touch.is_volatile => return None,
+                (Kind::Merge, _) if touch.inst.is_unused() => return None,
+                (Kind::Merge, _) => {
+                    further.extend(self.beyond(touch.inst, depth.checked_sub(1)?, budget)?);
+                }
+                (Kind::Load(_) | Kind::Store(_), Op::Select(condition, one, other)) => {
+                    let of = [(one, touch.offset), (other, touch.offset)];
+                    own.push(self.either(touch.inst.as_access()?, condition, Some(merge), of)?);
+                }
+                (Kind::Load(_), Op::Phi(phi)) => own.push(self.incoming(phi, touch)?),
+                _ => return None,
+            }
+        }
+        own.extend(further);
+        (!own.is_empty()).then_some(own)
+    }
+
+    fn can_load(&self, load: Access, (pointer, offset): Target, place: Inst) -> bool {
+        let (ty, alignment) = (load.ty(), load.alignment());
+        let Some(size) = self.cx.layout().store_size(ty) else { return false };
+        match u64::try_from(offset) {
+            Ok(0) => self.cx.can_load(pointer, ty, alignment, place),
+            Ok(offset) if offset < 1 << 32 => {
+                let bytes = self.cx.types().byte().array_of(offset + size);
+                self.cx.can_load(pointer, bytes, alignment_at(alignment, offset), place)
+            }
+            _ => false,
+        }
+    }
+
+    fn either(
+        &self,
+        access: Access,
+        condition: Value,
+        weighed: Option<Inst>,
+        of: [Target; 2],
+    ) -> Option<Choice> {
+        let is_load = access.stored().is_none() && access.is_simple();
+        let is_safe = is_load && of.iter().all(|&target| self.can_load(access, target, *access));
+        (!access.is_volatile() && (is_safe || self.may_branch)).then_some(Choice::Either {
+            access,
+            condition,
+            weighed,
+            of,
+            is_safe,
+        })
+    }
+
+    fn incoming(&self, phi: Phi, touch: &Touch) -> Option<Choice> {
+        let load = touch.inst.as_access().filter(|load| load.is_simple())?;
+        let mut is_certain = true;
+        let above = std::iter::successors(load.previous(), |inst| inst.previous());
+        for (count, inst) in above.take_while(|inst| inst.as_phi().is_none()).enumerate() {
+            (count < MAX_DISTANCE && !inst.may_write_memory()).then_some(())?;
+            is_certain &= inst.always_continues();
+        }
+        let has_room = |(pointer, from): (Value, Block)| {
+            let end = from.terminator();
+            let is_due = is_certain && from.successors().len() == 1;
+            matches!(end.opcode(), Opcode::Br | Opcode::Switch | Opcode::IndirectBr)
+                && (is_due || self.can_load(load, (pointer, touch.offset), end))
+        };
+        (load.block() == phi.block() && phi.incoming().all(has_room)).then_some(Choice::Incoming {
+            load,
+            phi,
+            offset: touch.offset,
+        })
+    }
+
+    fn indexed(&self, touch: &Touch) -> Option<Choice> {
+        let (value, extension) = picker(self.slot, touch)?;
+        let (access, index) = (touch.inst.as_access()?, self.slot.indices(touch)[0]);
+        let offset = |constant: Value| {
+            let count = match extension {
+                Some(Opcode::ZExt) => constant.as_u64()? as i64,
+                _ => constant.as_i64()?,
+            };
+            let bytes = touch.offset.wrapping_add(count.wrapping_mul(index.stride));
+            Some(crate::address::wrap(bytes, index.bits))
+        };
+        let target = |constant| Some((self.slot.alloca.value(), offset(constant)?));
+        match value.op() {
+            Op::Select(condition, one, other) => {
+                self.either(access, condition, value.as_inst(), [target(one)?, target(other)?])
+            }
+            Op::Phi(phi) if touch.reads() && access.is_simple() => {
+                let mut offsets = SmallVec::<[(Value, i64); 4]>::new();
+                for input in phi.operands() {
+                    if offsets.iter().all(|&(known, _)| known != input) {
+                        offsets
+                            .push((input, offset(input).filter(|_| offsets.len() < MAX_INDICES)?));
+                    }
+                }
+                let alloca = self.slot.alloca.value();
+                let is_safe =
+                    offsets.iter().all(|&(_, at)| self.can_load(access, (alloca, at), *access));
+                (is_safe && !offsets.is_empty()).then_some(Choice::Table {
+                    load: access,
+                    index: value,
+                    offsets,
+                })
+            }
+            // A store would become a branch that the source does not have.
+            _ if touch.reads() && value.ty().int_bits() == Some(1) => {
+                let of = [target(value.ty().int(1))?, target(value.ty().zero())?];
+                self.either(access, value, None, of)
+            }
+            _ => None,
+        }
+    }
+
+    /// Repeats an access at another address. Only what cannot make it undefined is kept.
+    fn repeat(&self, b: &Builder, access: Access, (mut pointer, offset): Target) -> Value {
+        if offset != 0 {
+            let bytes = self.cx.layout().index_type(pointer.ty()).int(offset);
+            pointer = b.byte_gep(pointer, bytes, Flags::empty());
+        }
+        if access.is_atomic() {
+            return *b.copy_with(*access, access.stored().into_iter().chain([pointer]));
+        }
+        let alignment = alignment_at(access.alignment(), offset as u64);
+        let new = match access.stored() {
+            Some(value) => b.store(value, pointer, alignment),
+            None => b.load(access.ty(), pointer, alignment),
+        };
+        new.inherit_access_metadata(*access, 0);
+        new.value()
+    }
+
+    /// Does nothing if an earlier choice has replaced a load that this one holds. The next round
+    /// finds it again.
+    fn apply(&self, choice: Choice, spare: &mut Vec<Value>) {
+        let is_gone = |value: Value| value.as_inst().is_some_and(Inst::is_erased);
+        let (access, result, name) = match choice {
+            Choice::Either { access, condition, of, .. }
+                if [access.value(), condition, of[0].0, of[1].0].into_iter().any(is_gone) =>
+            {
+                return;
+            }
+            Choice::Either { access, condition, weighed, of, is_safe: true } => {
+                let b = &Builder::before(*access);
+                let [one, other] = of.map(|target| self.repeat(b, access, target));
+                let select = b.select(condition, one, other);
+                if let Some((new, old)) = select.as_inst().zip(weighed) {
+                    new.copy_metadata(old, "prof");
+                    new.copy_metadata(old, "unpredictable");
+                }
+                (access, select, "SpeculatedSelect")
+            }
+            Choice::Either { access, condition, weighed, of, .. } => {
+                (access, self.branch(access, condition, weighed, of), "BranchedSelect")
+            }
+            Choice::Incoming { load, .. } | Choice::Table { load, .. } if load.is_erased() => {
+                return;
+            }
+            Choice::Incoming { load, phi, offset } => {
+                let (new, mut loads) =
+                    (phi.block().add_phi(load.ty(), phi.incoming().len()), FxHashMap::default());
+                new.set_location(load.location());
+                for (pointer, from) in phi.incoming() {
+                    let repeat = || {
+                        self.repeat(&Builder::before(from.terminator()), load, (pointer, offset))
+                    };
+                    new.add_incoming(*loads.entry(from).or_insert_with(repeat), from);
+                }
+                (load, new.value(), "SpeculatedPhi")
+            }
+            Choice::Table { load, index, offsets } => {
+                let b = &Builder::before(*load);
+                let at = |offset| self.repeat(b, load, (self.slot.alloca.value(), offset));
+                let result =
+                    offsets[1..].iter().fold(at(offsets[0].1), |rest, &(value, offset)| {
+                        b.select(b.compare(Predicate::Eq, index, value), at(offset), rest)
+                    });
+                (load, result, "SpeculatedIndex")
+            }
+        };
+        report(
+            self.cx,
+            name,
+            self.slot,
+            *access,
+            "this access is repeated for each address that it may have",
+        );
+        spare.push(access.pointer());
+        if access.stored().is_none() {
+            result.take_name(access.value());
+            access.replace_all_uses_with(result);
+        }
+        self.cx.erase(*access);
+    }
+
+    /// Gives what a load reads. An undefined condition made the address undefined, and the access.
+    fn branch(
+        &self,
+        access: Access,
+        condition: Value,
+        weighed: Option<Inst>,
+        of: [Target; 2],
+    ) -> Value {
+        let ends = self.cx.fork(condition, *access, weighed);
+        let results =
+            [0, 1].map(|side| self.repeat(&Builder::before(ends[side]), access, of[side]));
+        if access.stored().is_some() {
+            return results[0];
+        }
+        let phi = access.block().add_phi(access.ty(), 2);
+        phi.set_location(access.location());
+        results.into_iter().zip(ends).for_each(|(value, end)| phi.add_incoming(value, end.block()));
+        phi.value()
+    }
+}

@@ -1,0 +1,306 @@
+//! Reading, writing, filling and copying bytes, wherever they live.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Rewriter;
+use super::object::{Cell, Home, Object};
+use crate::llvm::{Access, Flags, Inst, Opcode, Type, TypeKind, Value};
+use crate::slots::{Touch, alignment_at};
+
+/// Where the instruction that is being rewritten reads or writes. Offsets count from there.
+#[derive(Clone, Copy)]
+pub enum Site<'a> {
+    Object(&'a Object, u64),
+    Memory(Address),
+}
+
+/// `offset` bytes past a pointer with this alignment.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pointer: Value,
+    alignment: u64,
+    offset: u64,
+}
+
+/// A run of bytes with one home.
+struct Stretch<'a> {
+    /// Where it starts, from the site.
+    at: u64,
+    size: u64,
+    lies: Lies<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Lies<'a> {
+    /// At this offset in a register.
+    Held(Register<'a>, u64),
+    Memory(Address),
+}
+
+#[derive(Clone, Copy)]
+struct Register<'a> {
+    object: &'a Object,
+    cell: &'a Cell,
+    variable: crate::ssa::Variable,
+    ty: Type,
+    is_read: bool,
+}
+
+impl<'a> Site<'a> {
+    pub fn of(object: &'a Object, touch: &Touch) -> Self {
+        Site::Object(object, touch.offset as u64)
+    }
+
+    pub fn accessed_by(access: Access) -> Self {
+        Site::Memory(Address {
+            pointer: access.pointer(),
+            alignment: access.alignment(),
+            offset: 0,
+        })
+    }
+
+    pub fn argument(call: Inst, index: usize) -> Self {
+        let alignment = call.as_call().map_or(1, |call| call.argument_alignment(index));
+        Site::Memory(Address { pointer: call.operand(index), alignment, offset: 0 })
+    }
+
+    /// In order. Bytes that have no home are left out.
+    fn stretches(self, at: u64, size: u64) -> SmallVec<[Stretch<'a>; 2]> {
+        let (object, base) = match self {
+            Site::Object(object, base) => (object, base),
+            Site::Memory(address) => {
+                return smallvec![Stretch {
+                    at,
+                    size,
+                    lies: Lies::Memory(Address { offset: at, ..address })
+                }];
+            }
+        };
+        let bytes: Range<u64> = base + at..base + at + size;
+        let stretch = |cell: &'a Cell| {
+            let (start, end) = (bytes.start.max(cell.bytes.start), bytes.end.min(cell.bytes.end));
+            let offset = start - cell.bytes.start;
+            let lies = match cell.home {
+                Home::Register { variable, ty, is_read } => {
+                    Lies::Held(Register { object, cell, variable, ty, is_read }, offset)
+                }
+                Home::Memory(alloca) => Lies::Memory(Address {
+                    pointer: alloca.value(),
+                    alignment: alloca.alignment(),
+                    offset,
+                }),
+            };
+            Stretch { at: start - base, size: end - start, lies }
+        };
+        object.cells_in(&bytes).iter().map(stretch).collect()
+    }
+}
+
+impl Stretch<'_> {
+    fn is_whole_register(&self) -> bool {
+        matches!(self.lies, Lies::Held(Register { cell, .. }, _) if cell.bytes.end - cell.bytes.start == self.size)
+    }
+}
+
+impl Rewriter<'_> {
+    fn size(&self, ty: Type) -> u64 {
+        self.layout.store_size(ty).expect("a scalable value is never a part")
+    }
+
+    /// The type that holds a stretch with the least conversion.
+    fn natural_type(&self, stretch: &Stretch) -> Type {
+        if let Lies::Held(Register { ty, .. }, offset) = stretch.lies {
+            if stretch.is_whole_register() {
+                return ty;
+            } else if let TypeKind::Vector(lane, _) = ty.kind() {
+                let each = self.size(lane);
+                match (offset % each + stretch.size % each, stretch.size / each) {
+                    (0, 1) => return lane,
+                    (0, lanes) => return lane.vector_of(lanes as u32),
+                    _ => return self.b.types().byte().vector_of(stretch.size as u32),
+                }
+            }
+        }
+        self.splicer().int(stretch.size)
+    }
+
+    fn pointer(&self, Address { pointer, alignment, offset }: Address) -> (Value, u64) {
+        let index = || self.layout.index_type(pointer.ty()).int(offset);
+        let moved =
+            if offset == 0 { pointer } else { self.b.byte_gep(pointer, index(), Flags::IN_BOUNDS) };
+        (moved, alignment_at(alignment, offset))
+    }
+
+    /// What a load of `ty` would read.
+    pub fn read(&mut self, from: Site, at: u64, ty: Type) -> Value {
+        self.gather(from, at, ty, false)
+    }
+
+    /// With `is_copied`, the poison of one part does not spread to the others.
+    fn gather(&mut self, from: Site, at: u64, ty: Type, is_copied: bool) -> Value {
+        let size = self.size(ty);
+        let stretches = from.stretches(at, size);
+        match &stretches[..] {
+            [] => return ty.undef(),
+            [only] if only.size == size => return self.read_stretch(only, ty),
+            _ => {}
+        }
+        let mut parts = Vec::with_capacity(stretches.len());
+        for stretch in &stretches {
+            let part = self.read_stretch(stretch, self.natural_type(stretch));
+            let freezes =
+                is_copied && stretches.len() > 1 && !ty.is_vector() && !part.is_undef_or_poison();
+            parts.push((stretch.at - at, if freezes { self.splicer().freeze(part) } else { part }));
+        }
+        let value = self.splicer().join(&parts, ty);
+        if ty.is_int() && !value.is_constant() {
+            self.joined.insert(value, parts);
+        }
+        value
+    }
+
+    fn read_stretch(&mut self, stretch: &Stretch, ty: Type) -> Value {
+        let value = match stretch.lies {
+            Lies::Held(register, offset) => {
+                let whole = self.ssa.read(register.variable, self.block);
+                if whole.ty() == ty {
+                    return whole;
+                }
+                self.splicer().extract(whole, offset, ty)
+            }
+            Lies::Memory(address) => {
+                let (pointer, alignment) = self.pointer(address);
+                let load = self.b.load(ty, pointer, alignment);
+                load.inherit_access_metadata(self.origin, stretch.at);
+                load.value()
+            }
+        };
+        self.spare.push(value);
+        value
+    }
+
+    /// Does what a store of `value` would.
+    pub fn write(&mut self, to: Site, at: u64, value: Value) {
+        let size = self.size(value.ty());
+        for stretch in to.stretches(at, size) {
+            let part = if stretch.size == size {
+                value
+            } else {
+                self.part_of(value, stretch.at - at, self.natural_type(&stretch))
+            };
+            self.write_stretch(&stretch, part);
+        }
+    }
+
+    fn write_stretch(&mut self, stretch: &Stretch, part: Value) {
+        match stretch.lies {
+            Lies::Held(Register { object, cell, variable, ty, .. }, offset) => {
+                let value = if stretch.is_whole_register() {
+                    self.splicer().convert_keeping_lanes(part, ty)
+                } else if part.is_undef_or_poison() {
+                    return;
+                } else {
+                    let old = self.ssa.read(variable, self.block);
+                    self.insert(old, offset, part)
+                };
+                self.ssa.write(variable, self.block, value);
+                object.variables.assign(&cell.bytes, value, self.origin);
+                self.spare.push(value);
+            }
+            Lies::Memory(_) if part.is_undef_or_poison() => {}
+            Lies::Memory(address) => {
+                let (pointer, alignment) = self.pointer(address);
+                let store = self.b.store(part, pointer, alignment);
+                store.inherit_access_metadata(self.origin, stretch.at);
+            }
+        }
+    }
+
+    /// Shorter vectors that fill a vector are put together at once, not one after another.
+    fn insert(&mut self, old: Value, offset: u64, part: Value) -> Value {
+        let (ty, size) = (old.ty(), self.size(part.ty()));
+        let is_tile = ty.is_vector() && part.ty().is_vector() && part.ty().scalar() == ty.scalar();
+        if !is_tile || offset % self.size(ty.scalar()) != 0 {
+            return self.splicer().insert(old, offset, part);
+        }
+        let mut tiles = self.tiles.remove(&old).unwrap_or_default();
+        tiles.retain(|&(at, tile)| at + self.size(tile.ty()) <= offset || offset + size <= at);
+        tiles.push((offset, part));
+        if tiles.iter().map(|(_, tile)| self.size(tile.ty())).sum::<u64>() == self.size(ty) {
+            tiles.sort_unstable_by_key(|&(at, _)| at);
+            return self.splicer().concatenate(tiles.into_iter().map(|(_, tile)| tile).collect());
+        }
+        let new = self.splicer().insert(old, offset, part);
+        if !new.is_constant() {
+            self.tiles.insert(new, tiles);
+        }
+        new
+    }
+
+    pub fn fill(&mut self, to: Site, size: u64) {
+        let byte = self.origin.operand(1);
+        for stretch in to.stretches(0, size) {
+            if let Lies::Memory(address) = stretch.lies {
+                self.repeat(&stretch, &[address]);
+            } else {
+                let value = self.splicer().fill(byte, self.natural_type(&stretch));
+                self.write_stretch(&stretch, value);
+            }
+        }
+    }
+
+    pub fn copy(&mut self, to: Site, from: Site, size: u64) {
+        let is_backwards = matches!((to, from), (Site::Object(one, target), Site::Object(other, source)) if std::ptr::eq(one, other) && target > source);
+        let ordered = |mut stretches: SmallVec<[_; 2]>| {
+            if is_backwards {
+                stretches.reverse();
+            }
+            stretches
+        };
+        for target in ordered(to.stretches(0, size)) {
+            let address = match target.lies {
+                Lies::Memory(address) => address,
+                Lies::Held(Register { is_read, .. }, _) => {
+                    let ty = self.natural_type(&target);
+                    let is_free = matches!(from, Site::Object(..));
+                    let value = if is_read || is_free {
+                        self.gather(from, target.at, ty, true)
+                    } else {
+                        ty.undef()
+                    };
+                    self.write_stretch(&target, value);
+                    continue;
+                }
+            };
+            for source in ordered(from.stretches(target.at, target.size)) {
+                let address = Address { offset: address.offset + source.at - target.at, ..address };
+                if let Lies::Memory(origin) = source.lies {
+                    self.repeat(&source, &[address, origin]);
+                } else {
+                    let value = self.read_stretch(&source, self.natural_type(&source));
+                    self.write_stretch(&Stretch { lies: Lies::Memory(address), ..source }, value);
+                }
+            }
+        }
+    }
+
+    /// Repeats the fill or copy that is being rewritten for one stretch, at these addresses.
+    fn repeat(&mut self, stretch: &Stretch, addresses: &[Address]) {
+        let origin = self.origin;
+        let pointers: SmallVec<[_; 2]> = (addresses.iter().zip(origin.operands()))
+            .map(|(&address, old)| {
+                let (pointer, alignment) = self.pointer(address);
+                (self.b.cast(Opcode::AddrSpaceCast, pointer, old.ty()), alignment)
+            })
+            .collect();
+        let call = self.b.copy(origin).as_call().expect("it is an intrinsic");
+        for (index, (pointer, alignment)) in pointers.into_iter().enumerate() {
+            call.set_operand(index, pointer);
+            call.reset_argument(index, alignment);
+        }
+        call.set_operand(2, origin.operand(2).ty().int(stretch.size));
+        call.inherit_access_metadata(origin, stretch.at);
+    }
+}
