@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(app C)
+find_package(geppasses 0.1 REQUIRED)
+add_executable(app main.c kernel.c)
+target_link_libraries(app PRIVATE geppasses::geppasses)
+target_compile_options(app PRIVATE -Rpass=rust-polyopt)
+target_link_options(app PRIVATE -Rpass=rust-polyopt)
