@@ -20,7 +20,7 @@ const MAX_FAILURE_BLOCKS: usize = 4;
 /// The deepest nest of `and` and `or` in which comparisons are looked for.
 const MAX_NESTING: u32 = 2;
 
-pub fn remove<'a>(shape: &Shape, exits: &[Exit], mut prover: Prover<'a>, edits: &mut Edits<'a>) {
+pub fn remove(shape: &Shape, exits: &[Exit], mut prover: Prover, edits: &mut Edits) {
     let mut compares = Vec::new();
     for exit in exits.iter().filter(|exit| is_failure(exit.outside)) {
         collect(shape, exit.branch.operand(0), MAX_NESTING, &mut compares);
@@ -34,8 +34,9 @@ pub fn remove<'a>(shape: &Shape, exits: &[Exit], mut prover: Prover<'a>, edits: 
             limits.push(limit);
         }
     }
+    // The old prover has given up on values that the guesses may explain, and remembers that.
     if !compares.is_empty()
-        && let Some(mut prover) = prover.by_induction(shape, &limits)
+        && let Some(mut prover) = Prover::new(edits.cx, shape).by_induction(shape, &limits)
     {
         compares.retain(|&compare| !decide(&mut prover, compare, edits));
     }

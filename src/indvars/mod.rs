@@ -22,6 +22,7 @@ mod edits;
 mod exits;
 mod floats;
 mod growth;
+mod overflow;
 mod phis;
 mod prove;
 mod shape;
@@ -31,9 +32,13 @@ mod users;
 mod widen;
 
 use std::ffi::CStr;
+use std::iter::successors;
 
 use crate::llvm::{Context, Loop, Preserved};
 use crate::pass::{Declared, LoopPass, Param};
+
+/// Each loop reads the blocks of all the loops inside it, so time grows with the square of this.
+const MAX_NESTING: usize = 24;
 
 #[derive(Default)]
 pub struct IndVars {
@@ -62,6 +67,12 @@ impl LoopPass for IndVars {
         if l.hint("llvm.loop.isvectorized").is_some_and(|value| value != 0) {
             return Preserved::ALL;
         }
+        if is_in_deep_nest(l) {
+            cx.missed("NestTooDeep", l, || {
+                format!("the loop is left alone: it is in or around more than {MAX_NESTING} others")
+            });
+            return Preserved::ALL;
+        }
         let is_simpler = simplify::run(cx, l, self.late);
         if is_simpler && self.late {
             cx.request_clean_up();
@@ -81,4 +92,13 @@ impl IndVars {
         let may_grow = (self.split || !self.late) && !cx.function().optimises_for_size();
         may_grow && ((self.split && split::run(cx, l, self.shortest)) | divide::run(cx, l))
     }
+}
+
+fn is_in_deep_nest(l: Loop) -> bool {
+    let inwards = |level: &Vec<Loop>| {
+        Some(level.iter().flat_map(|each| each.children()).collect::<Vec<_>>())
+            .filter(|inner| !inner.is_empty())
+    };
+    l.outwards().nth(MAX_NESTING + 1).is_some()
+        || (!l.is_innermost() && successors(Some(vec![l]), inwards).nth(MAX_NESTING + 1).is_some())
 }

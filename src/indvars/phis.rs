@@ -1,12 +1,12 @@
-//! Removes the header phis that a loop does not need: constant, congruent and dead ones.
+//! Removes the header phis that a loop does not need: constant, lagging, congruent and dead ones.
 
 use rustc_hash::FxHashMap;
 
 use super::edits::{Edits, Visit, dependents};
 use super::prove::Prover;
-use super::shape::{Counter, Shape, Step};
+use super::shape::{Counter, MAX_COUNTERS, Shape, Step};
 use super::users::provable_flags;
-use crate::llvm::{Builder, Context, Flags, Inst, Op, Opcode, Type, Value};
+use crate::llvm::{Builder, Context, Flags, Inst, Op, Opcode, Phi, Type, Value};
 
 /// The largest cycle of unused instructions that is found.
 const MAX_DEAD_CYCLE: usize = 12;
@@ -38,6 +38,43 @@ pub fn fold_constant(shape: &Shape, runs_once: bool, edits: &mut Edits) {
     }
 }
 
+/// Replaces each phi that is one step behind a counter, as rotating `for (; i + 1 < n; i++)` gives.
+pub fn replace_lagging(shape: &Shape, edits: &mut Edits) {
+    let phis = shape.header.phis().filter(|phi| phi.ty().is_int());
+    for phi in phis.take(MAX_COUNTERS).collect::<Vec<_>>() {
+        replace_if_lagging(shape, phi, edits);
+    }
+}
+
+fn replace_if_lagging(shape: &Shape, phi: Phi, edits: &mut Edits) -> Option<()> {
+    let ahead =
+        phi.value_from(shape.latch)?.as_phi().filter(|each| each.block() == shape.header)?;
+    let counter = shape.read_counter(ahead, edits.cx.layout())?;
+    let (start, step, ty) = (phi.value_from(shape.preheader)?, counter.constant_step()?, phi.ty());
+    let starts_exactly = match (counter.start.op(), start.as_i64()) {
+        (Op::Binary(Opcode::Add, from, by), _) if from == start && by.as_i64() == Some(step) => {
+            counter.start.as_inst()?.flags().contains(Flags::NSW)
+        }
+        (_, Some(number)) if counter.start.as_i64()?.checked_sub(number) == Some(step) => true,
+        _ => return None,
+    };
+    // The counter must not be poison a step earlier than the phi would be.
+    let is_plain = |value: Value| value.as_inst().is_none_or(|inst| inst.flags().is_empty());
+    let entry = shape.preheader.terminator();
+    if !(is_plain(*counter.next) || counter.next.poison_is_ub())
+        || !(is_plain(counter.start) || edits.cx.is_never_poison(counter.start, entry))
+    {
+        return None;
+    }
+    let builder = Builder::before(shape.header.first_insertion_point()?);
+    let is_exact = starts_exactly && counter.next.opcode() == Opcode::Add;
+    let flags = if is_exact { counter.flags() & Flags::NSW } else { Flags::empty() };
+    edits.report("PhiLagging", shape.l, "a variable is always one step behind a counter");
+    edits.replace(*phi, builder.binary_with(Opcode::Sub, ahead.value(), ty.int(step), flags));
+    edits.outdate_counters();
+    Some(())
+}
+
 /// Replaces each counter that is another one, or its low bits.
 pub fn merge_congruent(shape: &Shape, edits: &mut Edits) {
     if shape.counters.len() < 2 || shape.header.first_insertion_point().is_none() {
@@ -63,17 +100,18 @@ pub fn merge_congruent(shape: &Shape, edits: &mut Edits) {
     }
 }
 
+/// A value, and how it is extended if it is too narrow.
+type Bits = (Value, Option<Opcode>);
+
 /// Equal for counters whose values agree in the bits of `ty`.
-fn key(counter: &Counter, ty: Type) -> (Type, Value, Option<Value>, i64) {
+fn key(counter: &Counter, ty: Type) -> (Type, Bits, Option<Bits>, i64) {
     let low_bits = |value: Value| match (value.op(), value.as_signed()) {
-        _ if !ty.is_int() => value,
-        (_, Some(number)) => ty.big_int(&number),
-        (Op::Cast(Opcode::SExt | Opcode::ZExt | Opcode::Trunc, source), _)
-            if source.ty().int_bits() >= ty.int_bits() =>
-        {
-            source
+        _ if !ty.is_int() => (value, None),
+        (_, Some(number)) => (ty.big_int(&number), None),
+        (Op::Cast(cast @ (Opcode::SExt | Opcode::ZExt | Opcode::Trunc), source), _) => {
+            (source, Some(cast).filter(|_| source.ty().int_bits() < ty.int_bits()))
         }
-        _ => value,
+        _ => (value, None),
     };
     match counter.step {
         Step::Constant(step) => (ty, low_bits(counter.start), None, step),

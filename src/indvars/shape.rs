@@ -13,6 +13,11 @@ use super::prove::{Reading, width};
 use crate::address::Address;
 use crate::llvm::{Block, Context, Flags, Inst, Layout, Loop, Op, Opcode, Phi, Predicate, Value};
 
+/// Any more are treated as phis of no known kind.
+pub const MAX_COUNTERS: usize = 128;
+/// ScalarEvolution takes time that is quadratic in a loop's exits, so beyond this it is not asked.
+pub const MAX_COUNTED_EXITS: usize = 32;
+
 /// A loop with a preheader and one latch. It is stale once the loop has changed.
 pub struct Shape {
     pub l: Loop,
@@ -80,7 +85,7 @@ impl Shape {
     /// Brings the counters up to date, after a change that left the blocks alone.
     pub fn read_counters(&mut self, layout: Layout) {
         let counters = self.header.phis().filter_map(|phi| self.read_counter(phi, layout));
-        self.counters = counters.collect();
+        self.counters = counters.take(MAX_COUNTERS).collect();
     }
 
     /// As [`counter`](Self::counter), but read from the IR.

@@ -2,8 +2,8 @@
 
 use super::edits::Edits;
 use super::prove::Prover;
-use super::shape::{Exit, Shape};
-use super::{checks, exits, floats, phis, users, widen};
+use super::shape::{Exit, MAX_COUNTED_EXITS, Shape};
+use super::{checks, exits, floats, overflow, phis, users, widen};
 use crate::llvm::{Context, Loop};
 
 struct Run<'a> {
@@ -33,18 +33,22 @@ impl Run<'_> {
         self.settle();
         floats::convert(&self.shape, &self.exits, &mut self.edits);
         self.settle();
+        phis::replace_lagging(&self.shape, &mut self.edits);
+        self.settle();
+        overflow::remove_step_checks(&self.shape, &mut self.edits);
+        self.settle();
         self.prove(true);
         widen::counters(&mut self.shape, &mut self.edits);
         self.settle();
-        exits::replace_by_counts(&self.shape, &self.exits, self.has_all_exits, &mut self.edits);
-        self.settle();
-        self.close_forms();
         phis::merge_congruent(&self.shape, &mut self.edits);
         self.settle();
-        exits::fold_by_counts(&self.shape, &self.exits, &mut self.edits);
-        self.settle();
-        self.predicate();
-        exits::canonicalise_tests(&self.shape, &self.exits, &mut self.edits);
+        if self.exits.len() <= MAX_COUNTED_EXITS {
+            self.use_trip_counts();
+        } else {
+            self.edits.cx.missed("TooManyExits", self.shape.l, || {
+                format!("the loop's trip count is not used: it has over {MAX_COUNTED_EXITS} exits")
+            });
+        }
         exits::replace_by_tests(&self.shape, &self.exits, &mut self.edits);
         self.edits.sweep();
         phis::remove_dead(&self.shape, &mut self.edits);
@@ -52,6 +56,16 @@ impl Run<'_> {
         if self.has_all_exits {
             exits::sink_unused(&self.shape, &self.exits, &mut self.edits);
         }
+    }
+
+    fn use_trip_counts(&mut self) {
+        exits::replace_by_counts(&self.shape, &self.exits, self.has_all_exits, &mut self.edits);
+        self.settle();
+        self.close_forms();
+        exits::fold_by_counts(&self.shape, &self.exits, &mut self.edits);
+        self.settle();
+        self.predicate();
+        exits::canonicalise_tests(&self.shape, &self.exits, &mut self.edits);
     }
 
     fn late(&mut self) {

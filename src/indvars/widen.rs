@@ -25,6 +25,8 @@ struct Member {
     reading: Reading,
     /// How a constant on its right is extended: `i + -1` subtracts in either reading.
     of_constant: Reading,
+    /// The sum that it is, if that may wrap. Its twin serves only where a test has ruled that out.
+    doubtful: Option<Arithmetic>,
 }
 
 struct Plan {
@@ -122,8 +124,9 @@ impl Plan {
             self.order.push(inst);
             self.members.insert(*inst, member);
             for (user, wanted) in extensions {
-                let is_same = user.flags().contains(Flags::NON_NEGATIVE)
-                    || self.has_twin(*inst, wanted, user.block(), prover);
+                let is_either = user.flags().contains(Flags::NON_NEGATIVE);
+                let wanted = if is_either { member.reading } else { wanted };
+                let is_same = self.has_twin(*inst, wanted, user.block(), prover);
                 self.absorbed.extend(is_same.then_some(user));
                 is_complete &= is_same;
             }
@@ -133,8 +136,10 @@ impl Plan {
 
     /// Whether the value is a member whose twin, in `block`, is its extension in `reading`.
     fn has_twin(&self, value: Value, reading: Reading, block: Block, prover: &mut Prover) -> bool {
-        let member = self.members.get(&value);
-        member.is_some_and(|each| each.reading == reading || prover.is_non_negative(value, block))
+        self.members.get(&value).is_some_and(|own| {
+            own.doubtful.is_none_or(|op| prover.is_exact(op, own.reading, own.of_constant, block))
+                && (own.reading == reading || prover.is_non_negative(value, block))
+        })
     }
 
     fn admit(
@@ -145,7 +150,7 @@ impl Plan {
         prover: &mut Prover,
     ) -> Option<Member> {
         let (counter, block) = (self.counter, inst.block());
-        let own = Member { reading, of_constant: Reading::Signed };
+        let own = Member { reading, of_constant: Reading::Signed, doubtful: None };
         if inst == *counter.phi {
             let is_exact = counter.promises_no_wrap(reading)
                 || (counter.constant_step().is_some() && prover.slope(*inst, reading).is_some());
@@ -153,10 +158,17 @@ impl Plan {
         }
         let op = Arithmetic::of(*inst)?;
         let first = [op.left, op.right].into_iter().find_map(|each| self.members.get(&each))?;
+        let is_offset = op.opcode == Opcode::Add
+            && op.left == counter.phi.value()
+            && op.right.as_i64().is_some()
+            && self.has_room();
+        let later = |user: Inst| extension(user).is_some() && user.block() != block;
+        let doubtful = Some(Member { doubtful: Some(op), ..own })
+            .filter(|_| is_offset && inst.users().any(later));
         if inst == counter.next {
             let is_exact = counter.promises_no_wrap(reading)
                 || prover.is_exact(op, reading, Reading::Signed, block);
-            return is_exact.then_some(own);
+            return is_exact.then_some(own).or(doubtful);
         }
         // An operand that needs a new extension in the loop must at least save one.
         let is_free = |each: Value| {
@@ -168,14 +180,20 @@ impl Plan {
         if !(is_free(op.left) && is_free(op.right) || saves()) {
             return None;
         }
-        [first.reading, first.reading.other()].into_iter().find_map(|reading| {
+        let exact = [first.reading, first.reading.other()].into_iter().find_map(|reading| {
             let is_promised = op.flags.contains(reading.no_wrap());
             let of_constant = if is_promised { reading } else { Reading::Signed };
             let mut operands = [op.left, op.right].into_iter();
             let is_exact = operands.any(|each| self.has_twin(each, reading, block, prover))
                 && (is_promised || prover.is_exact(op, reading, of_constant, block));
-            is_exact.then_some(Member { reading, of_constant })
-        })
+            is_exact.then_some(Member { reading, of_constant, doubtful: None })
+        });
+        exact.or(doubtful)
+    }
+
+    /// Whether no sum of two extended values can overflow.
+    fn has_room(&self) -> bool {
+        self.ty.int_bits() > width(self.counter.start).map(|bits| bits + 1)
     }
 }
 
@@ -213,7 +231,8 @@ impl Widening<'_, '_> {
             self.retire(counter.next, wide_next, Flags::empty(), edits);
         }
         for &inst in order.iter().rev() {
-            let flags = members[&*inst].reading.no_wrap();
+            let Member { reading, doubtful, .. } = members[&*inst];
+            let flags = if doubtful.is_none() { reading.no_wrap() } else { Flags::empty() };
             self.retire(inst, self.twins[&(*inst, None)], flags, edits);
         }
     }
@@ -226,8 +245,7 @@ impl Widening<'_, '_> {
         phi.set_location(counter.phi.location());
         phi.take_name(counter.phi.value());
         let mut flags = Flags::empty();
-        let has_room = ty.int_bits() > width(counter.start).map(|bits| bits + 1);
-        flags.set(Flags::NSW, has_room || members.contains_key(&counter.next));
+        flags.set(Flags::NSW, self.plan.has_room() || members.contains_key(&counter.next));
         let no_carry = reading == Reading::Unsigned || counter.promises_no_wrap(Reading::Unsigned);
         let (opcode, amount) = match counter.step {
             Step::Constant(step) => {
@@ -249,7 +267,7 @@ impl Widening<'_, '_> {
     }
 
     fn build_member(&mut self, inst: Inst) -> Value {
-        let Member { reading, of_constant } = self.plan.members[&*inst];
+        let Member { reading, of_constant, .. } = self.plan.members[&*inst];
         let op = Arithmetic::of(*inst).expect("members are arithmetic");
         let left = self.extend(op.left, reading, inst);
         let (opcode, right) = match inst.opcode() {

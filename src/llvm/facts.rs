@@ -43,6 +43,7 @@ mod ffi {
         type Value = crate::llvm::Value;
         type MaybeValue = crate::llvm::value::MaybeValue;
         type Inst = crate::llvm::Inst;
+        type MaybeInst = crate::llvm::inst::MaybeInst;
         type Type = crate::llvm::Type;
         type Predicate = crate::llvm::Predicate;
 
@@ -56,6 +57,8 @@ mod ffi {
         fn known_simpler(a: AnalysesRef, inst: Inst) -> MaybeValue;
         fn known_loadable(a: AnalysesRef, at: Value, ty: Type, alignment: u64, place: Inst)
         -> bool;
+        fn assumption_count(a: AnalysesRef, value: Value) -> usize;
+        fn assumption_at(a: AnalysesRef, value: Value, index: usize) -> MaybeInst;
         fn poison_is_ub(inst: Inst) -> bool;
         fn underlying_object(pointer: Value) -> Value;
         fn objects_may_overlap(aliases: Aliases, one: Value, other: Value) -> bool;
@@ -83,6 +86,13 @@ impl Context {
     pub fn is_non_zero(&self, value: Value, place: Inst) -> bool {
         (value.ty().is_int() || value.ty().is_pointer())
             && ffi::known_non_zero(self.analyses, value, place)
+    }
+
+    /// The calls of `llvm.assume` that speak of the value, anywhere in the function.
+    pub fn assumptions_about(&self, value: Value) -> impl Iterator<Item = Inst> {
+        let all = 0..ffi::assumption_count(self.analyses, value);
+        all.filter_map(move |index| ffi::assumption_at(self.analyses, value, index).0)
+            .filter(|assume| !assume.is_erased())
     }
 
     /// Whether it is neither undef nor poison, so that a `freeze` would change nothing.

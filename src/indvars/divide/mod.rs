@@ -18,6 +18,7 @@ mod reciprocal;
 mod wrapping;
 
 use super::growth::Role;
+use super::shape::MAX_COUNTED_EXITS;
 use crate::llvm::{Context, Loop};
 pub use division::Division;
 
@@ -34,6 +35,9 @@ pub fn run(cx: &Context, l: Loop) -> bool {
         cx.missed("TooManyDivisions", l, || {
             format!("divisions stay in the loop: it has more than {MOST_DIVISIONS}")
         });
+        return false;
+    }
+    if l.exit_edges().len() > MAX_COUNTED_EXITS {
         return false;
     }
     let found = divisions.len();

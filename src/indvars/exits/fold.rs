@@ -7,9 +7,6 @@ use crate::indvars::edits::Edits;
 use crate::indvars::shape::{Exit, Shape};
 use crate::llvm::{Block, Builder, Expander, Opcode, Predicate, Scev, Value};
 
-/// ScalarEvolution takes time that is quadratic in the exits.
-const MAX_EXITS: usize = 32;
-
 fn is_never_taken(exit: &Exit) -> bool {
     exit.branch.operand(0).as_u64() == Some(exit.stays_if.into())
 }
@@ -25,7 +22,7 @@ pub fn fold_by_counts(shape: &Shape, exits: &[Exit], edits: &mut Edits) -> Optio
     let counted: Vec<_> = exits.iter().filter(|exit| looks_counted(cx, shape, exit)).collect();
     // Tests of narrow counters have been before the prover.
     let is_proved = |exit: &&Exit| shape.test(exit).is_some_and(|test| test.is_for_prover());
-    if !(2..=MAX_EXITS).contains(&counted.len()) || counted.iter().all(is_proved) {
+    if counted.len() < 2 || counted.iter().all(is_proved) {
         return None;
     }
     edits.refresh_evolution();
@@ -58,10 +55,7 @@ pub fn predicate(shape: &Shape, exits: &[Exit], edits: &mut Edits) -> Option<()>
     let mut chosen =
         open.iter().take_while(|exit| live_values(shape, exit).next().is_none()).count();
     let traps = open[..chosen].iter().take_while(|exit| is_trap(exit.outside)).count();
-    if chosen == 0
-        || open.len() > MAX_EXITS
-        || !open.iter().all(|exit| looks_counted(cx, shape, exit))
-    {
+    if chosen == 0 || !open.iter().all(|exit| looks_counted(cx, shape, exit)) {
         return None;
     }
     match effects(cx, l, if traps > 0 { Effects::Stores } else { Effects::None }) {

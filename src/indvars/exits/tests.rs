@@ -14,8 +14,9 @@ pub fn canonicalise_tests(shape: &Shape, exits: &[Exit], edits: &mut Edits) {
         let exit = &narrow(shape, exit, &mut prover, edits).unwrap_or(*exit);
         let equality = match shape.test(exit) {
             _ if !exit.is_regular => None,
+            Some(test) if is_unit(&test.counter) => on_unit_counter(shape, exit, Some(test), edits)
+                .or_else(|| to_equality(shape, &test, &mut prover)),
             Some(test) if test.predicate.is_equality() => None,
-            Some(test) if is_unit(&test.counter) => to_equality(shape, &test, &mut prover),
             test => on_unit_counter(shape, exit, test, edits),
         };
         if let Some((tested, end)) = equality {
@@ -66,6 +67,10 @@ fn to_equality(shape: &Shape, test: &Test, prover: &mut Prover) -> Option<(Value
     }
     let inside = if reads_next && is_strict { below } else { below.non_strict() };
     let starts_inside = prover.holds(inside, counter.start, limit, entry);
+    // A maximum of two variables takes code and a register, for a test that is no cheaper.
+    if !starts_inside && !counter.start.is_constant() && !limit.is_constant() {
+        return None;
+    }
     let builder = Builder::before(entry.terminator());
     let plus_one = |value, adds: bool| if adds { builder.add(value, ty.int(1)) } else { value };
     let mut end = plus_one(limit, !is_strict);
@@ -85,7 +90,11 @@ fn on_unit_counter(
     edits: &mut Edits,
 ) -> Option<(Value, Value)> {
     let (cx, place) = (edits.cx, shape.preheader.terminator());
-    let Op::ICmp(_, left, right) = exit.condition.op() else { return None };
+    let (Op::ICmp(_, left, right) | Op::Binary(Opcode::And | Opcode::Or, left, right)) =
+        exit.condition.op()
+    else {
+        return None;
+    };
     let only_counts = |Counter { phi, next, .. }: Counter| {
         let mut users = phi.users().chain(next.users());
         users.all(|user| [*phi, next].contains(&user) || *user == exit.condition)
@@ -96,6 +105,7 @@ fn on_unit_counter(
     let can_serve = |counter: &&Counter| {
         let bits = counter.phi.ty().int_bits().unwrap_or_default();
         is_unit(counter)
+            && test.is_none_or(|test| test.counter.phi != counter.phi && !only_counts(**counter))
             && cx.layout().is_legal_int(bits.into())
             && cx.is_defined(counter.start, place)
     };

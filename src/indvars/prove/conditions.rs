@@ -12,7 +12,7 @@ pub const MAX_CLIMB: usize = 24;
 const MAX_NESTING: u32 = 3;
 
 /// `left predicate right` holds, and neither is poison.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Condition {
     pub predicate: Predicate,
     pub left: Value,

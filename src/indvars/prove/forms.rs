@@ -3,6 +3,7 @@
 //! A form equals its value, in one reading, unless the value is poison. It rests only on what
 //! holds where the value is defined, so it serves at every use.
 
+use super::conditions::Condition;
 use super::linear::{Interval, Linear, MAGNITUDE, Reading};
 use super::{Prover, width};
 use crate::llvm::{Bounds, Flags, Inst, Op, Opcode, Value};
@@ -84,7 +85,7 @@ impl Prover<'_> {
             Op::Binary(Opcode::LShr | Opcode::UDiv | Opcode::URem | Opcode::And, ..) => {
                 Reading::Unsigned
             }
-            Op::Call(call) => extreme(call.intrinsic()?)?.0,
+            Op::Call(_) | Op::Select(..) => as_extreme(inst)?.0,
             _ => return None,
         };
         if reading == natural {
@@ -141,11 +142,13 @@ impl Prover<'_> {
         if inst.opcode() == Opcode::SExt {
             return Some(self.form(inst.operand(0), reading));
         }
-        let (left, right) = (inst.operand(0), inst.operand(1));
+        let first = usize::from(inst.opcode() == Opcode::Select);
+        let (left, right) = (inst.operand(first), inst.operand(first + 1));
         let (bits, number) = (width(left)?, reading.constant(right));
         let dividend = self.form(left, reading);
         match inst.opcode() {
             Opcode::SDiv | Opcode::SRem if !self.prove(&dividend, self.home(inst)) => None,
+            Opcode::LShr | Opcode::UDiv if number.is_none() => Some(self.below_all(&[left])),
             Opcode::LShr | Opcode::AShr => {
                 let amount = number.filter(|amount| (0..bits.into()).contains(amount))?;
                 self.quotient(inst, dividend, 1 << amount)
@@ -160,14 +163,9 @@ impl Prover<'_> {
                 let largest = (self.range(right, reading).max - 1).max(0);
                 is_positive.then(|| self.at_most(Interval::new(0, largest), &[divisor.plus(-1)]))
             }
-            Opcode::And => {
-                let largest = self.range(left, reading).max.min(self.range(right, reading).max);
-                let sides = [dividend, self.form(right, reading)].into_iter();
-                let bounds: Vec<_> = sides.filter(|side| self.interval(side).min >= 0).collect();
-                Some(self.at_most(Interval::new(0, largest), &bounds))
-            }
+            Opcode::And => Some(self.below_all(&[left, right])),
             _ => {
-                let sign = extreme(inst.as_call()?.intrinsic()?)?.1;
+                let sign = as_extreme(inst)?.1;
                 let sides = [dividend.times(sign)?, self.form(right, reading).times(sign)?];
                 let [one, other] = sides.map(|side| self.interval(&side));
                 let range = Interval::new(one.min.min(other.min), one.max.min(other.max));
@@ -195,6 +193,17 @@ impl Prover<'_> {
         Some(quotient)
     }
 
+    /// A new atom that exceeds none of the values, read as unsigned.
+    fn below_all(&mut self, values: &[Value]) -> Linear {
+        let (mut largest, mut bounds) = (MAGNITUDE, Vec::new());
+        for &value in values {
+            largest = largest.min(self.range(value, Reading::Unsigned).max);
+            let form = self.form(value, Reading::Unsigned);
+            bounds.extend((self.interval(&form).min >= 0).then_some(form));
+        }
+        self.at_most(Interval::new(0, largest), &bounds)
+    }
+
     /// A new atom that exceeds none of the bounds.
     fn at_most(&mut self, range: Interval, bounds: &[Linear]) -> Linear {
         let atom = self.new_atom(range);
@@ -219,6 +228,7 @@ impl Prover<'_> {
             *own = own.narrowed(range);
         }
         self.gather_guards();
+        self.gather_assumptions(value);
         for guard in self.guards.iter().filter(|each| each.left == value || each.right == value) {
             signed = guard.narrow(value, Reading::Signed, signed);
             unsigned = guard.narrow(value, Reading::Unsigned, unsigned);
@@ -263,6 +273,18 @@ impl Prover<'_> {
 
 fn is_modest(range: Interval) -> bool {
     Interval::new(-MAGNITUDE, MAGNITUDE).contains(range) && range.min <= range.max
+}
+
+/// As [`extreme`], for a call or for a select between the two sides of its own condition.
+fn as_extreme(inst: Inst) -> Option<(Reading, i128)> {
+    let Op::Select(condition, on_true, on_false) = inst.op() else {
+        return extreme(inst.as_call()?.intrinsic()?);
+    };
+    let Op::ICmp(predicate, left, right) = condition.op() else { return None };
+    let (low, _, high) = Condition { predicate, left, right, same_sign: false }.ordered();
+    let sign = [(low, high, 1), (high, low, -1)].into_iter();
+    let mut sign = sign.filter(|&(one, other, _)| (one, other) == (on_true, on_false));
+    Some((Reading::of(predicate)?, sign.next()?.2))
 }
 
 /// The reading of a minimum or a maximum, and 1 for the first or -1 for the second.

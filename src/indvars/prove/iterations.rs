@@ -202,10 +202,12 @@ impl Prover<'_> {
         let slack = race.step - race.lead;
         self.limit_iterations(k, (largest - race.extent.min + slack).div_euclid(race.step));
         // Before the first, that or something weaker has to follow from the guards.
-        if let Some(room) = last.plus(slack).minus(&race.start)
-            && let Some(room) = [room, room.plus(race.step)].iter().find(|r| self.prove(r, entry))
-        {
-            self.learn_room(*room, race.step as i32, k);
+        let Some(room) = last.plus(slack).minus(&race.start) else { return true };
+        let known = [room, room.plus(race.step)].into_iter().find(|each| self.prove(each, entry));
+        known.inspect(|&known| self.learn_room(known, race.step as i32, k));
+        if known != Some(room) && self.later.len() < self.later.inline_size() {
+            let left = room.combine(1, &Linear::atom(k), -race.step as i32);
+            self.later.extend(left.map(|left| (k, left)));
         }
         true
     }

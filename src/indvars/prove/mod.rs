@@ -31,6 +31,8 @@ use search::Fact;
 /// The most conditions and facts that are kept for one loop, so that a proof takes bounded time.
 const MAX_CONDITIONS: usize = 96;
 const MAX_FACTS: usize = 192;
+/// For one value.
+const MAX_ASSUMPTIONS: usize = 8;
 
 /// Stays true while instructions are replaced by equal values, but not when blocks change.
 #[derive(Clone)]
@@ -47,6 +49,8 @@ pub struct Prover<'a> {
     waiting: Vec<Waiting>,
     /// Each with the block from which on it holds, unless it holds throughout.
     facts: Vec<(Fact, Option<Block>)>,
+    /// Facts that hold unless this count of a loop's iterations is 0.
+    later: SmallVec<[(Atom, Linear); 2]>,
     atoms: Vec<Interval>,
     forms: FxHashMap<(Value, Reading), Linear>,
     loops: SmallVec<[Iterations; 2]>,
@@ -78,6 +82,7 @@ impl<'a> Prover<'a> {
             visited: FxHashSet::default(),
             waiting: Vec::new(),
             facts: Vec::new(),
+            later: SmallVec::new(),
             atoms: Vec::new(),
             forms: FxHashMap::default(),
             loops: SmallVec::new(),
@@ -107,7 +112,8 @@ impl<'a> Prover<'a> {
                 _ => {
                     self.prove(&above.plus(-gap), block)
                         && (Reading::of(predicate) == Some(reading)
-                            || self.is_non_negative(reading.pick(low, high), block))
+                            || self.is_non_negative(reading.pick(low, high), block)
+                            || self.is_negative(reading.pick(high, low), block))
                 }
             }
         })
@@ -133,6 +139,11 @@ impl<'a> Prover<'a> {
             let room = unsigned.negated().plus(Reading::Signed.range(bits).max);
             unsigned != signed && self.prove(&room, block)
         }
+    }
+
+    fn is_negative(&mut self, value: Value, block: Block) -> bool {
+        let form = self.form(value, Reading::Signed);
+        self.prove(&form.negated().plus(-1), block)
     }
 
     /// Whether the value stays in `range` in `block`.
@@ -257,7 +268,19 @@ impl Prover<'_> {
             given.iter().map(|&form| Fact { form, owner: None }).collect();
         let known = self.facts.iter().filter(|(_, from)| self.reaches(*from, block));
         let facts: SmallVec<[&Fact; 16]> = given.iter().chain(known.map(|(f, _)| f)).collect();
+        let follows_with = |forms: &[Linear]| {
+            let more: SmallVec<[Fact; 2]> =
+                forms.iter().map(|&form| Fact { form, owner: None }).collect();
+            let facts: SmallVec<[&Fact; 16]> = more.iter().chain(facts.iter().copied()).collect();
+            search::follows(&self.atoms, &facts, goal)
+        };
         search::follows(&self.atoms, &facts, goal)
+            || self.later.iter().any(|&(number, fact)| {
+                let k = Linear::atom(number);
+                goal.factor(number) < 0
+                    && follows_with(&[k.negated()])
+                    && follows_with(&[fact, k.plus(-1)])
+            })
     }
 
     fn reaches(&self, from: Option<Block>, block: Block) -> bool {
@@ -272,6 +295,22 @@ impl Prover<'_> {
             }
             self.waiting.extend(self.guards.iter().map(|&guard| Waiting::new(guard, None)));
         }
+    }
+
+    /// Notes what the program assumes of an invariant before the loop.
+    fn gather_assumptions(&mut self, value: Value) {
+        let mut found = Conditions::new();
+        let is_there = value.as_inst().is_none_or(|inst| !inst.is_erased());
+        if is_there && self.l.is_invariant(value) && self.guards.len() < MAX_CONDITIONS {
+            for assume in self.cx.assumptions_about(value).take(MAX_ASSUMPTIONS) {
+                if self.dominators.dominates(assume.block(), self.preheader) {
+                    conditions::implied(assume.operand(0), true, &mut found);
+                }
+            }
+        }
+        found.retain(|each| !self.guards.contains(each));
+        self.waiting.extend(found.iter().map(|&each| Waiting::new(each, None)));
+        self.guards.extend(found);
     }
 
     /// Notes the conditions on the way to a block.

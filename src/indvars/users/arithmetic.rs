@@ -1,8 +1,13 @@
 //! Arithmetic on counters: divisions, identities, overflow checks and flags.
 
 use super::Users;
+use crate::indvars::overflow::checked_operation;
 use crate::indvars::prove::{Arithmetic, Interval, Prover, Reading, extreme, width};
+use crate::indvars::shape::Counter;
 use crate::llvm::{Builder, Call, Flags, Inst, Op, Opcode, Predicate, Value};
+
+/// The most counters that are searched for a sign that a value is invariant.
+const MAX_LOOK: usize = 8;
 
 /// The flags of an `add`, a `sub`, a `mul` or a `shl`, with those that can be proved.
 pub fn provable_flags(prover: &mut Prover, inst: Inst) -> Flags {
@@ -65,12 +70,21 @@ impl Users<'_, '_> {
         self.rewritten("DivisionUnsigned", inst, "neither side of a division is negative", new)
     }
 
-    /// `i & 255` is `i`, while that is small.
+    /// `i & 255` is `i`, while that is small, and is invariant if `i` steps by 256.
     fn mask(&mut self, inst: Inst, value: Value, mask: Value) -> Option<Value> {
         let mask = mask.as_u64().filter(|mask| mask & mask.wrapping_add(1) == 0)?;
         let range = Interval::new(0, mask.into());
         let is_kept = self.prover.is_within(value, Reading::Unsigned, range, inst.block());
-        if is_kept { self.identity(inst, value) } else { None }
+        let skips_mask = |counter: &Counter| {
+            counter.constant_step().is_some_and(|step| step.cast_unsigned() & mask == 0)
+        };
+        if is_kept {
+            self.identity(inst, value)
+        } else if self.canonicalises && self.shape.counters.iter().take(MAX_LOOK).any(skips_mask) {
+            self.ask_if_invariant(inst)
+        } else {
+            None
+        }
     }
 
     pub(super) fn identity(&mut self, inst: Inst, value: Value) -> Option<Value> {
@@ -117,10 +131,12 @@ impl Users<'_, '_> {
 
     /// The distance between two counters with the same step.
     fn invariant_result(&mut self, inst: Inst, left: Value, right: Value) -> Option<Value> {
+        let both_move = !self.shape.l.is_invariant(left) && !self.shape.l.is_invariant(right);
+        if both_move && self.may_cancel(inst) { self.ask_if_invariant(inst) } else { None }
+    }
+
+    fn ask_if_invariant(&mut self, inst: Inst) -> Option<Value> {
         let (l, place) = (self.shape.l, self.shape.preheader.terminator());
-        if l.is_invariant(left) || l.is_invariant(right) || !self.may_cancel(inst) {
-            return None;
-        }
         let evolution = self.cx.evolution();
         let value = evolution.of(*inst).filter(|&value| evolution.is_invariant(value, l))?;
         let new = crate::indvars::exits::expand_if_cheap(self.cx, l, value, place)?;
@@ -129,7 +145,8 @@ impl Users<'_, '_> {
 
     fn may_cancel(&self, inst: Inst) -> bool {
         let counts_down = |step: i64| step < 0;
-        let mut steps = self.shape.counters.iter().filter_map(|each| each.constant_step());
+        let mut steps =
+            self.shape.counters.iter().take(MAX_LOOK).filter_map(|each| each.constant_step());
         inst.opcode() == Opcode::Sub || (inst.opcode() == Opcode::Add && steps.any(counts_down))
     }
 
@@ -182,19 +199,5 @@ impl Users<'_, '_> {
             }
         }
         Some(pair)
-    }
-}
-
-/// The operation of an intrinsic that reports or saturates an overflow.
-pub fn checked_operation(name: &str) -> Option<(Reading, Opcode)> {
-    let name = name.strip_prefix("llvm.")?;
-    match name.strip_suffix(".with.overflow").or_else(|| name.strip_suffix(".sat"))? {
-        "sadd" => Some((Reading::Signed, Opcode::Add)),
-        "uadd" => Some((Reading::Unsigned, Opcode::Add)),
-        "ssub" => Some((Reading::Signed, Opcode::Sub)),
-        "usub" => Some((Reading::Unsigned, Opcode::Sub)),
-        "smul" => Some((Reading::Signed, Opcode::Mul)),
-        "umul" => Some((Reading::Unsigned, Opcode::Mul)),
-        _ => None,
     }
 }

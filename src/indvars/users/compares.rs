@@ -2,7 +2,7 @@
 
 use super::Users;
 use crate::indvars::prove::{Reading, width};
-use crate::llvm::{Block, Builder, Flags, Inst, Predicate, Value};
+use crate::llvm::{Block, Builder, Flags, Inst, Op, Opcode, Predicate, Value};
 
 impl Users<'_, '_> {
     pub(super) fn compare(
@@ -16,13 +16,14 @@ impl Users<'_, '_> {
             Some(_) => self.prover.decide(predicate, left, right, self.where_needed(inst)),
             None => self.decide_by_evolution(inst, predicate, left, right),
         };
-        if let Some(truth) = is_decided {
+        let sides = [(predicate, left, right), (predicate.swapped(), right, left)];
+        let by_induction = || sides.into_iter().find_map(|side| self.lasting_result(side));
+        if let Some(truth) = is_decided.or_else(by_induction) {
             let text = "a comparison of a loop counter always has the same result";
             return self.rewritten("CompareDecided", inst, text, inst.ty().int(truth));
         } else if !self.canonicalises {
             return None;
         }
-        let sides = [(predicate, left, right), (predicate.swapped(), right, left)];
         if let Some(new) = sides.into_iter().find_map(|side| self.first_result(inst, side)) {
             let text = "a comparison keeps its first result, so it is made before the loop";
             return self.rewritten("CompareHoisted", inst, text, new);
@@ -34,6 +35,18 @@ impl Users<'_, '_> {
             self.edits.report("CompareUnsigned", inst, "neither side of a comparison is negative");
         }
         None
+    }
+
+    /// The result for a phi that may wrap, if its first value and each next one have the same.
+    fn lasting_result(&mut self, (test, value, limit): (Predicate, Value, Value)) -> Option<bool> {
+        let (shape, reading) = (self.shape, Reading::of(test).filter(|_| self.canonicalises)?);
+        let (counter, _) = shape.read_part(*value.as_phi()?, self.cx.layout())?;
+        if !shape.l.is_invariant(limit) || self.prover.slope(value, reading).is_some() {
+            return None;
+        }
+        let truth = self.prover.decide(test, counter.start, limit, shape.preheader)?;
+        let test = if truth { test } else { test.inverse() };
+        self.prover.holds_on_back_edge(shape, test, *counter.next, limit).then_some(truth)
     }
 
     /// The block of its only user, where more may be known than in its own.
@@ -68,11 +81,18 @@ impl Users<'_, '_> {
         (predicate, value, limit): (Predicate, Value, Value),
     ) -> Option<Value> {
         let (shape, reading) = (self.shape, Reading::of(predicate)?);
-        let (counter, reads_next) = shape.read_part(value.as_inst()?, self.cx.layout())?;
-        if !shape.l.is_invariant(limit) {
-            return None;
-        }
-        let rises = self.prover.direction(value, &counter, reading)?.is_gt();
+        let moving = value.as_inst().filter(|_| shape.l.is_invariant(limit))?;
+        let (counter, rises) = match (shape.read_part(moving, self.cx.layout()), moving.op()) {
+            (Some((counter, _)), _) => {
+                (counter, self.prover.direction(value, &counter, reading)?.is_gt())
+            }
+            (None, Op::Binary(Opcode::Add, phi, offset)) if offset.as_i64().is_some() => {
+                let (counter, _) = shape.counter(phi).filter(|&(_, is_next)| !is_next)?;
+                let is_regular = self.cx.dominators().dominates(moving.block(), shape.latch);
+                (counter, self.prover.slope(value, reading).filter(|_| is_regular)? > 0)
+            }
+            _ => return None,
+        };
         let is_above = matches!(predicate.unsigned().strict(), Predicate::Ugt);
         let later = if rises == is_above { predicate } else { predicate.inverse() };
         if !self.prover.holds_on_back_edge(shape, later, value, limit) {
@@ -80,14 +100,12 @@ impl Users<'_, '_> {
         }
         let builder = Builder::before(shape.preheader.terminator());
         builder.set_location(inst.location());
-        let first = match reads_next {
-            true => {
-                let at_start = |x| if x == counter.phi.value() { counter.start } else { x };
-                let [left, right] = [0, 1].map(|index| at_start(counter.next.operand(index)));
-
-                builder.binary(counter.next.opcode(), left, right)
+        let at_start = |x| if x == counter.phi.value() { counter.start } else { x };
+        let first = match moving.op() {
+            Op::Binary(opcode, left, right) => {
+                builder.binary(opcode, at_start(left), at_start(right))
             }
-            false => counter.start,
+            _ => counter.start,
         };
         Some(builder.compare(predicate, first, limit))
     }

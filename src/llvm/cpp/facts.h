@@ -40,6 +40,12 @@ inline MaybeValue known_simpler(AnalysesRef A, Inst I) {
 inline bool known_loadable(AnalysesRef A, Value Pointer, Type T, uint64_t Alignment, Inst Place) {
   return isSafeToLoadUnconditionally(Pointer, T, Align(Alignment), A->F->getDataLayout(), Place);
 }
+inline size_t assumption_count(AnalysesRef A, Value V) {
+  return A->assumptions()->assumptionsFor(V).size();
+}
+inline MaybeInst assumption_at(AnalysesRef A, Value V, size_t Index) {
+  return cast_or_null<Instruction>(A->assumptions()->assumptionsFor(V)[Index].Assume);
+}
 inline bool poison_is_ub(Inst I) { return programUndefinedIfPoison(I); }
 inline Value underlying_object(Value V) { return getUnderlyingObject(V); }
 inline bool objects_may_overlap(Aliases AA, Value A, Value B) { return !AA->isNoAlias(A, B); }
