@@ -21,6 +21,7 @@ mod constant;
 mod context;
 mod copies;
 mod dominators;
+mod effects;
 mod evolution;
 mod facts;
 mod frequency;

@@ -34,7 +34,8 @@ impl Plugin for Geppasses {
             let name = text.split_once('<').map_or(*text, |(name, _)| name);
             known.iter().any(|entry| entry.name() == name) && !disabled.contains(&name)
         };
-        Ok(pipeline::at(point, level).iter().copied().filter(is_on).collect::<Vec<_>>().join(","))
+        let passes = pipeline::at(point, level).iter().copied().filter(is_on);
+        Ok(passes.flat_map(pipeline::with_prerequisite).collect::<Vec<_>>().join(","))
     }
 
     fn names(&self) -> Vec<(&'static str, &'static CStr)> {

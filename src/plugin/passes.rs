@@ -19,6 +19,8 @@ pub fn passes() -> Vec<Entry> {
         Entry::on_loops::<crate::indvars::IndVars>(),
 
         // Loop nests.
+        Entry::function::<crate::scop::PrintText>(),
+        Entry::function::<crate::scop::PrintJson>(),
         Entry::function::<crate::polyopt::PolyOpt>(),
 
         // After any that asks for it.

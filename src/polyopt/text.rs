@@ -98,6 +98,7 @@ impl Names<'_> {
             Expr::Copy(inst, operands) => {
                 operation(*inst, operands.iter().map(|&each| &earlier[each][..]).collect())
             }
+            Expr::Bitcast(from, _) => earlier[*from].clone(),
             Expr::Choice(condition, yes, no) => {
                 format!("({} ? {} : {})", earlier[*condition], earlier[*yes], earlier[*no])
             }

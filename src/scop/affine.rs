@@ -169,6 +169,10 @@ impl Polynomial {
     }
 
     pub fn as_constant(&self) -> Option<i64> {
-        self.as_affine()?.as_constant()
+        match &self.terms[..] {
+            [] => Some(0),
+            [(monomial, factor)] if monomial.is_empty() => Some(*factor),
+            _ => None,
+        }
     }
 }

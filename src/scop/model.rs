@@ -33,7 +33,7 @@ pub struct Scop {
 /// Where new code joins the function.
 #[derive(Clone)]
 pub struct Region {
-    /// The terminator before which the test goes. It dominates the region.
+    /// The terminator before which the test goes. Other ways into later loops keep the old code.
     pub entry: Inst,
     /// The edge by which the modelled code leaves. New code joins in the middle of it.
     pub exit: (Block, Block),
@@ -81,8 +81,8 @@ pub struct Quotient {
 /// One step of the run-time test. A step may rely on all earlier ones having passed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Check {
-    /// The parameter lies in this closed range. The ranges come first and keep every later
-    /// [`Check::NonNegative`], stride, bound and subscript within 64 signed bits.
+    /// The parameter lies in this closed range. Its range comes before any other use of it, and
+    /// keeps every [`Check::NonNegative`], stride, bound and subscript within 64 signed bits.
     Range(usize, i64, i64),
     /// At least one of these polynomials in the parameters is at least 0. Mostly there is one.
     NonNegative(Vec<Polynomial>),
@@ -183,7 +183,8 @@ pub struct Access {
     pub array: ArrayId,
     /// One for each dimension.
     pub subscripts: Vec<Affine>,
-    /// A further offset in bytes that depends on data. With one, any cell may be meant.
+    /// The pointer itself, where it is not affine. Then any cell may be meant, and the subscripts
+    /// mean nothing.
     pub indirect: Option<ExprId>,
     /// A load or store of the old code, for its location and its `!tbaa`.
     pub source: Option<Inst>,
@@ -204,6 +205,48 @@ pub enum Expr {
     /// A condition, then the values for true and for false. Unlike a copy of a `select`, it
     /// evaluates only the side that is chosen: the other may trap or be out of bounds.
     Choice(ExprId, ExprId, ExprId),
+    /// The same bits as another type, where one array is accessed as both.
+    Bitcast(ExprId, Type),
+}
+
+impl Invariant {
+    /// A value of the old code that it stands for.
+    pub fn value(&self) -> Value {
+        match *self {
+            Invariant::Value(value) => value,
+            Invariant::Copy(inst, _) => *inst,
+        }
+    }
+}
+
+impl Statement {
+    /// Its reads, then its write.
+    pub fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.reads.iter().chain([&self.write])
+    }
+}
+
+impl Access {
+    /// Whether two accesses of one statement are written alike.
+    pub fn is_same_cell(&self, other: &Access) -> bool {
+        (self.array, &self.subscripts, self.indirect)
+            == (other.array, &other.subscripts, other.indirect)
+    }
+}
+
+impl Expr {
+    pub fn operands(&self) -> Vec<ExprId> {
+        self.clone().operands_mut().into_iter().map(|id| *id).collect()
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut ExprId> {
+        match self {
+            Expr::Copy(_, operands) => operands.iter_mut().collect(),
+            Expr::Choice(test, on_true, on_false) => vec![test, on_true, on_false],
+            Expr::Bitcast(from, _) => vec![from],
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Node {

@@ -199,7 +199,7 @@ pub fn certain_accesses(statement: &Statement) -> Vec<bool> {
             _ if !is_needed[id] => {}
             Expr::Read(read) => is_certain[*read] = true,
             Expr::Copy(_, operands) => operands.iter().for_each(|&each| is_needed[each] = true),
-            Expr::Choice(condition, ..) => is_needed[*condition] = true,
+            Expr::Choice(first, ..) | Expr::Bitcast(first, _) => is_needed[*first] = true,
             Expr::Invariant(_) | Expr::Affine(..) | Expr::Within(_) => {}
         }
     }

@@ -106,6 +106,7 @@ fn check_statement(scop: &Scop, statement: &Statement) -> Result<(), Unfit> {
     }
     let fits = |expr: &Expr| match *expr {
         Expr::Copy(inst, _) => inst.ty().can_be_lane(),
+        Expr::Bitcast(_, ty) => ty.can_be_lane(),
         Expr::Invariant(id) => invariant_type(scop, id).can_be_lane(),
         _ => true,
     };

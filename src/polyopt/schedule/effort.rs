@@ -110,6 +110,7 @@ impl Effort {
                 }
                 Expr::Affine(_, ty) => (cheap, Vec::new(), Some(*ty)),
                 Expr::Within(_) => (Operation { vector: Some(2.0), ..cheap }, Vec::new(), None),
+                Expr::Bitcast(from, ty) => (cheap, vec![*from], Some(*ty)),
                 Expr::Choice(a, b, c) => (cheap, vec![*a, *b, *c], None),
                 Expr::Copy(inst, operands) => (operation(*inst), operands.clone(), Some(inst.ty())),
             };

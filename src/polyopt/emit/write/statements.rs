@@ -116,6 +116,11 @@ impl Writer<'_> {
                 let operands: Vec<_> = operands.iter().map(|&each| self.value(at, each)).collect();
                 self.operate(at, *original, operands)
             }
+            &Expr::Bitcast(from, ty) => {
+                let from = self.value(at, from);
+                let ty = if from.ty().is_vector() { ty.vector_of(from.ty().lanes()) } else { ty };
+                self.b.cast(Opcode::BitCast, from, ty)
+            }
             &Expr::Choice(condition, on_true, on_false) => {
                 let condition = self.value(at, condition);
                 let sides = [(condition, on_true), (self.b.not(condition), on_false)];

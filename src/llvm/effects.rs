@@ -1,0 +1,57 @@
+//! Which memory an access or a call may touch, at any time that it runs.
+
+use super::{Access, Aliases, Call, Inst, Value};
+
+#[cxx::bridge(namespace = "gp")]
+mod ffi {
+    unsafe extern "C++" {
+        include!("effects.h");
+        type Aliases = crate::llvm::Aliases;
+        type Inst = crate::llvm::Inst;
+        type Value = crate::llvm::Value;
+
+        fn accesses_may_overlap(aa: Aliases, a: Inst, at_a: Value, b: Inst, at_b: Value) -> bool;
+        fn call_may_change(aa: Aliases, call: Inst, access: Inst) -> bool;
+        fn call_touches_only_errno(call: Inst) -> bool;
+        fn call_reads_only_arguments(call: Inst) -> bool;
+        fn does_the_same(one: Inst, other: Inst) -> bool;
+        fn call_has_bundles(call: Inst) -> bool;
+    }
+}
+
+impl Aliases {
+    /// Like [`Aliases::may_overlap`], but it also asks the `!tbaa` of each pointer's access.
+    /// It ignores `!noalias`, whose scope may be a single iteration.
+    pub fn accesses_may_overlap(self, one: (Inst, Value), other: (Inst, Value)) -> bool {
+        assert!(one.1.ty().is_pointer() && other.1.ty().is_pointer());
+        ffi::accesses_may_overlap(self, one.0, one.1, other.0, other.1)
+    }
+
+    pub fn may_change(self, call: Call, access: Access) -> bool {
+        ffi::call_may_change(self, *call, *access)
+    }
+}
+
+impl Call {
+    /// Whether it reads no memory, and writes none but `errno`.
+    pub fn touches_only_errno(self) -> bool {
+        ffi::call_touches_only_errno(*self)
+    }
+
+    /// Whether it writes no memory, and reads only through its pointer arguments.
+    pub fn reads_only_arguments(self) -> bool {
+        ffi::call_reads_only_arguments(*self)
+    }
+
+    pub fn has_bundles(self) -> bool {
+        ffi::call_has_bundles(*self)
+    }
+}
+
+impl Inst {
+    /// Whether the two give the same result and have the same effects, given the same arguments.
+    pub fn does_the_same_as(self, other: Inst) -> bool {
+        let callee = |inst: Inst| inst.as_call().map(Call::callee);
+        ffi::does_the_same(self, other) && callee(self) == callee(other)
+    }
+}

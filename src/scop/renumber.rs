@@ -1,0 +1,166 @@
+//! Leaves in a model only the unknowns and the invariants that it uses, and names things.
+
+use rustc_hash::FxHashSet;
+
+use super::affine::{Affine, Polynomial, Var};
+use super::model::{Check, Expr, Invariant, InvariantId, LiveOut, Node, Param, Scop, Storage};
+use super::numbers::Numbers;
+
+/// isl's parser keeps these for itself.
+const KEYWORDS: &str = "and ceil ceild exists false floor floord implies infinity infty max min mod nan not or rat true";
+
+type Visit<'a, T> = &'a mut dyn FnMut(&mut T);
+
+impl Scop {
+    pub(super) fn each_var(&mut self, visit: Visit<Var>) {
+        let mut forms: Vec<&mut Affine> =
+            self.quotients.iter_mut().map(|each| &mut each.dividend).collect();
+        let mut polynomials: Vec<&mut Polynomial> = Vec::new();
+        forms.extend(&mut self.context);
+        for dimension in self.arrays.iter_mut().flat_map(|array| &mut array.dimensions) {
+            forms.extend(dimension.lowest.iter_mut().chain(&mut dimension.highest));
+            polynomials.push(&mut dimension.stride);
+        }
+        for statement in &mut self.statements {
+            forms.extend(statement.domain.0.iter_mut().flatten());
+            forms.extend(
+                statement
+                    .reads
+                    .iter_mut()
+                    .chain([&mut statement.write])
+                    .flat_map(|each| &mut each.subscripts),
+            );
+            for expr in &mut statement.exprs {
+                match expr {
+                    Expr::Affine(form, _) => forms.push(form),
+                    Expr::Within(set) => forms.extend(set.0.iter_mut().flatten()),
+                    _ => {}
+                }
+            }
+        }
+        let mut pending: Vec<&mut Node> = self.body.iter_mut().collect();
+        while let Some(node) = pending.pop() {
+            if let Node::Loop(band) = node {
+                forms.extend(&mut band.bounds);
+                pending.extend(&mut band.body);
+            }
+        }
+        for check in &mut self.checks {
+            if let Check::NonNegative(any) = check {
+                polynomials.extend(any);
+            }
+        }
+        forms.into_iter().flat_map(|form| &mut form.terms).for_each(|term| visit(&mut term.0));
+        polynomials
+            .into_iter()
+            .flat_map(|each| &mut each.terms)
+            .flat_map(|term| &mut term.0)
+            .for_each(visit);
+    }
+
+    pub(super) fn each_invariant(&mut self, visit: Visit<InvariantId>) {
+        for invariant in &mut self.invariants {
+            if let Invariant::Copy(_, operands) = invariant {
+                operands.iter_mut().for_each(&mut *visit);
+            }
+        }
+        self.params.iter_mut().for_each(|param| visit(&mut param.value));
+        for array in &mut self.arrays {
+            if let Storage::Memory { base: id, .. } | Storage::Rows { table: id, .. } =
+                &mut array.storage
+            {
+                visit(id);
+            }
+        }
+        let exprs = self.statements.iter_mut().flat_map(|statement| &mut statement.exprs);
+        let of_exprs =
+            exprs.filter_map(|expr| if let Expr::Invariant(id) = expr { Some(id) } else { None });
+        let of_checks = self
+            .checks
+            .iter_mut()
+            .filter_map(|check| if let Check::Evaluate(id) = check { Some(id) } else { None });
+        let results = self.region.live_outs.iter_mut().filter_map(|each| {
+            if let LiveOut::Invariant(id) = &mut each.1 { Some(id) } else { None }
+        });
+        of_exprs.chain(of_checks).chain(results).for_each(visit);
+    }
+
+    /// Takes over what has been kept.
+    pub(super) fn adopt(&mut self, numbers: &Numbers) {
+        let (invariants, quotients) = (&numbers.invariants, &numbers.solver.quotients);
+        let params: Vec<usize> =
+            (0..numbers.params.len()).filter(|param| numbers.kept_params.contains(param)).collect();
+        let ids: Vec<InvariantId> =
+            (0..invariants.list.len()).filter(|&id| invariants.is_kept(id)).collect();
+        let mut used = Vec::new();
+        self.each_var(&mut |var| used.push(*var));
+        for (index, quotient) in quotients.iter().enumerate().rev() {
+            if used.contains(&Var::Quotient(index)) {
+                used.extend(quotient.dividend.vars());
+            }
+        }
+        let indices: Vec<usize> =
+            (0..quotients.len()).filter(|&index| used.contains(&Var::Quotient(index))).collect();
+        self.invariants = ids.iter().map(|&id| invariants.list[id].clone()).collect();
+        self.quotients = indices.iter().map(|&index| quotients[index].clone()).collect();
+        self.params = params
+            .iter()
+            .map(|&param| Param { name: String::new(), value: numbers.params[param] })
+            .collect();
+
+        let renumber = |kept: &[usize], old: &mut usize| {
+            *old = kept.binary_search(old).expect("what is used is kept")
+        };
+        self.each_invariant(&mut |id| renumber(&ids, id));
+        self.each_var(&mut |var| match var {
+            Var::Param(param) => renumber(&params, param),
+            Var::Quotient(index) => renumber(&indices, index),
+            Var::Counter(_) => {}
+        });
+        for check in &mut self.checks {
+            if let Check::Range(param, ..) = check {
+                renumber(&params, param);
+            }
+        }
+        self.give_names();
+    }
+
+    fn give_names(&mut self) {
+        let mut taken = FxHashSet::default();
+        let mut unique = |wish: &str, otherwise: &str| {
+            let stem: String = wish
+                .split('.')
+                .next()
+                .unwrap_or("")
+                .chars()
+                .filter(|&c| c.is_ascii_alphanumeric() || c == '_')
+                .collect();
+            // Counters are `i0`, `i1`, ..., subscripts `o0`, ..., and statements `S0`, ...
+            let is_numbered = stem.len() > 1
+                && stem.starts_with(['i', 'o', 'S'])
+                && stem[1..].parse::<u32>().is_ok();
+            let is_reserved =
+                is_numbered || KEYWORDS.split(' ').any(|word| stem.eq_ignore_ascii_case(word));
+            let stem = if is_reserved || !stem.starts_with(|c: char| !c.is_ascii_digit()) {
+                otherwise
+            } else {
+                &stem
+            };
+            let mut names =
+                [stem.to_owned()].into_iter().chain((1..).map(|number| format!("{stem}_{number}")));
+            names.find(|name| taken.insert(name.clone())).expect("there is no last name")
+        };
+        for param in &mut self.params {
+            param.name = unique(&self.invariants[param.value].value().name(), "p");
+        }
+        for array in &mut self.arrays {
+            array.name = match array.storage {
+                Storage::Memory { base: id, .. } | Storage::Rows { table: id, .. } => {
+                    unique(&self.invariants[id].value().name(), "A")
+                }
+                Storage::Scalar { .. } => unique(&array.name, "s"),
+                Storage::Errno => unique("errno", ""),
+            };
+        }
+    }
+}
