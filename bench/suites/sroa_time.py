@@ -115,5 +115,5 @@ SHAPES: list[Callable[[int], str]] = [
 def run(options: Options) -> None:
     compare_on_programs(options, "sroa", "rust-sroa", Stage.FRONTEND, Stage.INLINED)
     scaling(
-        options, "rust-sroa", {each.__name__.replace("_", " "): (each, 1000) for each in SHAPES}
+        options, "rust-sroa", {each.__name__.replace("_", " "): (each, 4000) for each in SHAPES}
     )

@@ -84,8 +84,7 @@ impl Context {
     }
 
     pub fn is_non_zero(&self, value: Value, place: Inst) -> bool {
-        (value.ty().is_int() || value.ty().is_pointer())
-            && ffi::known_non_zero(self.analyses, value, place)
+        value.ty().is_int() && ffi::known_non_zero(self.analyses, value, place)
     }
 
     /// The calls of `llvm.assume` that speak of the value, anywhere in the function.

@@ -30,12 +30,13 @@ mod ffi {
         fn assume_drop_operand(assume: Inst, index: u32);
         fn access_inherit(access: Inst, from: Inst, offset: u64);
         fn load_promises_non_null(load: Inst) -> bool;
+        fn pointer_is_never_null(pointer: Value, layout: Layout) -> bool;
         fn context_assume(a: AnalysesRef, b: BuilderRef, condition: Value);
         fn build_extract_leaf(b: BuilderRef, aggregate: Value, path: &[u32]) -> Value;
         fn build_insert_leaf(b: BuilderRef, aggregate: Value, leaf: Value, path: &[u32]) -> Value;
         fn insertion_path(insertion: Inst) -> &'static [u32];
         fn layout_field_at(layout: Layout, structure: Type, offset: u64) -> u32;
-        fn context_fork(a: AnalysesRef, condition: Value, place: Inst, weighed: MaybeInst) -> Inst;
+        fn block_fork(condition: Value, place: Inst, weighed: MaybeInst) -> Inst;
     }
 }
 
@@ -81,6 +82,11 @@ impl Builder {
 }
 
 impl Value {
+    /// By its definition alone, which takes no analysis.
+    pub fn is_never_null(self, layout: Layout) -> bool {
+        ffi::pointer_is_never_null(self, layout)
+    }
+
     /// The aggregate, the member and the indices of an `insertvalue`.
     pub fn as_insertion(self) -> Option<(Value, Value, &'static [u32])> {
         let inst = self.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue)?;
@@ -104,7 +110,7 @@ impl Context {
     }
 
     /// Branches before `place` to two new blocks that rejoin there, with the weights of the select
-    /// `weighed`. Gives their terminators, for true and for false. Keeps dominators and loops true.
+    /// `weighed`. Gives their terminators, for true and for false. Dominators and loops go stale.
     pub fn fork(&self, condition: Value, place: Inst, weighed: Option<Inst>) -> [Inst; 2] {
         assert!(condition.ty().int_bits() == Some(1) && place.as_phi().is_none());
         if place.block() == self.function().entry() {
@@ -113,7 +119,7 @@ impl Context {
             let objects = rest.filter(|inst| inst.as_alloca().is_some_and(Alloca::is_static));
             objects.for_each(|object| object.move_before(place));
         }
-        let branch = ffi::context_fork(self.analyses, condition, place, MaybeInst(weighed));
+        let branch = ffi::block_fork(condition, place, MaybeInst(weighed));
         let Op::Branch(_, on_true, on_false) = branch.op() else { unreachable!("it branches") };
         [on_true.terminator(), on_false.terminator()]
     }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::handle::handle;
-use super::{Alloca, Inst, Value};
+use super::{Alloca, Function, Inst, Value};
 
 handle! {
     /// Unlike an instruction, it dangles once it is erased.
@@ -17,10 +17,12 @@ mod ffi {
     unsafe extern "C++" {
         include!("records.h");
         type Record = super::Record;
+        type Function = crate::llvm::Function;
         type Inst = crate::llvm::Inst;
         type Value = crate::llvm::Value;
         type MaybeValue = crate::llvm::value::MaybeValue;
 
+        fn function_has_debug_info(function: Function) -> bool;
         fn value_has_records(value: Value) -> bool;
         fn value_records(value: Value, out: &mut Vec<Record>);
         fn inst_assignments(inst: Inst, out: &mut Vec<Record>);
@@ -47,6 +49,12 @@ pub enum RecordKind {
     Value,
     Declare,
     Assignment,
+}
+
+impl Function {
+    pub fn has_debug_info(self) -> bool {
+        ffi::function_has_debug_info(self)
+    }
 }
 
 impl Inst {

@@ -30,6 +30,7 @@ mod ffi {
         fn type_has_fixed_size(ty: Type) -> bool;
         fn type_is_lane(ty: Type) -> bool;
         fn type_printed(ty: Type) -> String;
+        fn layout_bits(layout: Layout, ty: Type) -> u64;
         fn layout_index_bits(layout: Layout, pointer: Type) -> u32;
         fn layout_is_non_integral(layout: Layout, ty: Type) -> bool;
         fn layout_is_legal_int(layout: Layout, bits: u64) -> bool;
@@ -194,7 +195,7 @@ impl Types {
 impl Layout {
     /// The bits that hold the value: 1 for `i1`, 80 for `x86_fp80`.
     pub fn bits(self, ty: Type) -> Option<u64> {
-        ffi::type_has_fixed_size(ty).then(|| unsafe { LLVMSizeOfTypeInBits(self.raw(), ty.raw()) })
+        Some(ffi::layout_bits(self, ty)).filter(|&bits| bits != u64::MAX)
     }
 
     /// The bytes that a store may overwrite.

@@ -42,6 +42,9 @@ impl Variables {
     /// Must be called before the slot's touches change.
     pub fn of(slot: &Slot) -> Variables {
         let mut found = Variables::default();
+        if !slot.alloca.block().function().has_debug_info() {
+            return found;
+        }
         let (mut seen, mut variables) = (FxHashSet::default(), FxHashSet::default());
         let own = slot.alloca.assignments();
         for (pointer, offset) in slot.fixed_pointers() {

@@ -122,6 +122,12 @@ impl Touch {
 }
 
 impl Slot {
+    /// Whether any of its touches or pointers has been erased since it was walked.
+    pub fn is_stale(&self) -> bool {
+        let touches = self.touches.iter().map(|touch| touch.inst);
+        touches.chain(self.pointers.iter().copied()).any(Inst::is_erased)
+    }
+
     pub fn indices(&self, touch: &Touch) -> &[Index] {
         &self.indices[touch.indices.0 as usize..touch.indices.1 as usize]
     }

@@ -10,11 +10,12 @@ use crate::llvm::{Builder, Layout, Opcode, Type, TypeKind, Value};
 /// Whether a value of this type is nothing but its bytes, so that it can be cut up and rebuilt.
 /// `i1`, `<4 x i1>`, aggregates and non-integral pointers are not.
 pub fn has_plain_bytes(layout: Layout, ty: Type) -> bool {
-    let is_whole = |ty| layout.bits(ty).is_some_and(|bits| bits % 8 == 0);
     match ty.kind() {
         TypeKind::Int(bits) => bits % 8 == 0,
         TypeKind::Float => true,
-        TypeKind::Pointer(_) => !layout.is_non_integral(ty) && is_whole(ty),
+        TypeKind::Pointer(_) => {
+            !layout.is_non_integral(ty) && layout.bits(ty).is_some_and(|bits| bits % 8 == 0)
+        }
         TypeKind::Vector(lane, _) => has_plain_bytes(layout, lane),
         _ => false,
     }

@@ -1,5 +1,7 @@
 //! Following a stack object's address to its touches.
 
+use smallvec::SmallVec;
+
 use super::{Escape, Index, Kind, Slot, Touch};
 use crate::address::{self, Step};
 use crate::llvm::{Alloca, Call, Gep, Inst, Layout, Op, Opcode, Type, Use, Value};
@@ -17,7 +19,7 @@ const MOST_INDICES: u32 = 16;
 struct Walk {
     slot: Slot,
     layout: Layout,
-    pending: Vec<(Value, Position)>,
+    pending: SmallVec<[(Value, Position); 8]>,
     /// The type of the last access and its size, as the next is most often the same.
     last_type: (Type, Option<u64>),
 }
@@ -51,10 +53,10 @@ impl Slot {
             bytes.filter(|&bytes| bytes < 1 << 60).ok_or(Escape(*alloca))
         };
         let size = layout.alloc_size(ty).map(total).transpose()?;
-        let (touches, pointers, offsets, indices) = Default::default();
+        let (touches, (pointers, offsets, indices)) = (Vec::with_capacity(8), Default::default());
         let slot = Slot { alloca, size, touches, pointers, offsets, indices };
         let last_type = (ty, layout.store_size(ty));
-        let mut walk = Walk { slot, layout, pending: vec![], last_type };
+        let mut walk = Walk { slot, layout, pending: SmallVec::new(), last_type };
         for &(root, offset) in roots {
             let mut next = Some((root, Position { offset, ..Position::default() }));
             while let Some((pointer, position)) = next {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::plan::Decline;
+use super::declined::Decline;
 use super::{leaves, merges, ranges};
 use crate::llvm::{Context, Layout, Type, Use};
 use crate::slots::{Kind, Slot, Touch};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::llvm::{Layout, Type, TypeKind};
 
@@ -19,15 +19,25 @@ pub struct Leaf {
 
 /// In order. `None` if the type is scalable or has too many members.
 pub fn of(layout: Layout, ty: Type) -> Option<Vec<Leaf>> {
-    let mut pending = vec![Leaf { ty, offset: 0, path: SmallVec::new() }];
+    matching(layout, ty, |_| true)
+}
+
+/// Likewise, the leaves that are pointers or vectors of them.
+pub fn pointers(layout: Layout, ty: Type) -> Option<Vec<Leaf>> {
+    matching(layout, ty, |leaf| leaf.scalar().is_pointer())
+}
+
+fn matching(layout: Layout, ty: Type, is_wanted: fn(Type) -> bool) -> Option<Vec<Leaf>> {
+    let mut pending: SmallVec<[Leaf; 8]> = smallvec![Leaf { ty, offset: 0, path: SmallVec::new() }];
     let (mut leaves, mut budget) = (vec![], MAX_MEMBERS);
     while let Some(outer) = pending.pop() {
         let count = match outer.ty.kind() {
+            TypeKind::Array(element, _) if !element.is_aggregate() && !is_wanted(element) => 0,
             TypeKind::Array(_, length) => length as usize,
             TypeKind::Struct => outer.ty.field_count(),
             _ => {
                 layout.bits(outer.ty)?;
-                leaves.push(outer);
+                leaves.extend(is_wanted(outer.ty).then_some(outer));
                 continue;
             }
         };

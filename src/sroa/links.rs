@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::claims::{Claim, Shape};
 use super::pieces::{self, Piece};
 use super::plan::Draft;
-use crate::llvm::{Inst, Layout};
+use crate::llvm::{Inst, Layout, Type};
 use crate::slots::{Kind, has_plain_bytes};
 
 /// How often one object is cut anew. Copies between unlike pieces are still right.
@@ -153,12 +153,12 @@ pub fn clashes(layout: Layout, drafts: &[Draft]) -> Vec<bool> {
 }
 
 impl Draft {
-    pub fn hint(&mut self, bytes: Range<u64>, ty: crate::llvm::Type) {
+    fn hint(&mut self, bytes: Range<u64>, ty: Type) {
         self.claims.list.push(Claim { bytes, shape: Shape::Hint(ty), reads: false, writes: false });
     }
 
     /// Cuts it anew, with the hints that it has been given.
-    pub fn recut(&mut self, layout: Layout) {
+    fn recut(&mut self, layout: Layout) {
         if let Some(pieces) = pieces::cut(layout, &self.slot, &self.claims) {
             self.pieces = pieces;
         }

@@ -28,6 +28,7 @@
 //! As elsewhere in LLVM, a load and a store of one scalar are taken to copy its bytes.
 
 mod claims;
+mod declined;
 mod leaves;
 mod links;
 mod merges;
@@ -38,9 +39,13 @@ mod ranges;
 mod rewrite;
 mod temporaries;
 
+use std::cell::LazyCell;
 use std::ffi::CStr;
 
-use self::plan::{Decline, Plan};
+use rustc_hash::FxHashSet;
+
+use self::declined::{Decline, Until, Waiting};
+use self::plan::{Hold, Plan};
 use crate::llvm::{Alloca, Context, Preserved};
 use crate::pass::{Declared, FunctionPass, Param};
 use crate::slots::{self, Escape, Slot};
@@ -82,13 +87,13 @@ impl FunctionPass for Sroa {
             return Preserved::ALL;
         }
         let blocks = cx.function().block_number_limit();
-        let mut run = Run { cx, options: self, ssa: None, declined: vec![] };
+        let mut run = Run { cx, options: self, ssa: None, waiting: vec![] };
         let rounds = (0..MAX_ROUNDS).take_while(|_| run.round(&mut pending)).count();
-        if rounds == MAX_ROUNDS {
-            run.declined = pending.iter().map(|&alloca| (alloca, Decline::TooDeep)).collect();
+        let too_deep = pending.iter().map(|&alloca| (alloca, Decline::TooDeep));
+        let declined = run.waiting.iter().map(|each| (each.alloca, each.reason)).chain(too_deep);
+        for (alloca, reason) in declined.filter(|(alloca, _)| !alloca.is_erased()) {
+            reason.report(cx, alloca);
         }
-        run.declined.retain(|(alloca, _)| !alloca.is_erased());
-        run.declined.iter().for_each(|(alloca, reason)| reason.report(cx, *alloca));
         match rounds {
             0 => Preserved::ALL,
             _ if blocks == cx.function().block_number_limit() => Preserved::CONTROL_FLOW,
@@ -102,46 +107,64 @@ struct Run<'a> {
     options: &'a Sroa,
     /// With the number of blocks that it was made for.
     ssa: Option<(Ssa, usize)>,
-    declined: Vec<(Alloca, Decline)>,
+    waiting: Vec<Waiting>,
 }
 
 impl Run<'_> {
     /// Leaves in `pending` the objects that deserve another round. Says whether the IR changed.
     fn round(&mut self, pending: &mut Vec<Alloca>) -> bool {
         let (cx, layout) = (self.cx, self.cx.layout());
-        self.declined.retain(|(_, reason)| matches!(reason, Decline::Call(_)));
         let (mut plans, mut slots) = (Vec::with_capacity(pending.len()), vec![]);
         for alloca in pending.drain(..).filter(|alloca| !alloca.is_erased()) {
             match Slot::of(alloca, layout).map(Plan::scalar) {
                 Ok(Ok(plan)) => plans.push(plan),
                 Ok(Err(slot)) => slots.push(slot),
-                Err(Escape(inst)) => self.declined.push((alloca, Decline::escape(inst))),
+                Err(Escape(inst)) => {
+                    self.waiting.push(Waiting {
+                        alloca,
+                        reason: Decline::escape(inst),
+                        until: Until::Gone(inst),
+                    });
+                }
             }
         }
         // Indices and lengths are not worth a close look while they are loaded from scalars.
         let is_thorough = plans.is_empty();
-        let is_prepared = prepare::all(cx, self.options, is_thorough, &slots);
-        if is_prepared {
+        if prepare::all(cx, self.options, is_thorough, &slots) {
             // Any touch may have gone, even a scalar's.
-            pending.extend(
-                plans
-                    .drain(..)
-                    .map(|plan| plan.slot)
-                    .chain(slots.drain(..))
-                    .map(|slot| slot.alloca),
-            );
+            let all = plans.into_iter().map(|plan| plan.slot).chain(slots);
+            pending.extend(all.map(|slot| slot.alloca));
+        } else {
+            if !slots.is_empty() {
+                let hold = self.hold(&plans, &slots);
+                plans.extend(plan::all(cx, slots, is_thorough, hold, &mut self.waiting));
+            }
+            if plans.is_empty() {
+                return false;
+            }
+            let blocks = cx.function().block_number_limit();
+            self.ssa.take_if(|(_, made_for)| *made_for != blocks);
+            let (ssa, _) = self.ssa.get_or_insert_with(|| (Ssa::new(cx), blocks));
+            pending.extend(rewrite::all(cx, ssa, plans));
         }
-        let may_hold = self.options.expand_copies && is_thorough;
-        plans.extend(plan::all(cx, slots, is_thorough, may_hold, &mut self.declined));
-        let retried = self.declined.iter().filter(|(_, why)| !matches!(why, Decline::Call(_)));
-        pending.extend(retried.map(|&(alloca, _)| alloca));
-        if plans.is_empty() {
-            return is_prepared;
-        }
-        let blocks = cx.function().block_number_limit();
-        self.ssa.take_if(|(_, made_for)| *made_for != blocks);
-        let (ssa, _) = self.ssa.get_or_insert_with(|| (Ssa::new(cx), blocks));
-        pending.extend(rewrite::all(cx, ssa, plans));
+        pending.extend(self.waiting.extract_if(.., |each| each.is_due()).map(|each| each.alloca));
         true
+    }
+
+    /// Objects that are only copied wait while others, which may give them a type, can come free.
+    fn hold(&self, scalars: &[Plan], slots: &[Slot]) -> Hold {
+        if !self.options.expand_copies {
+            return Hold::Never;
+        }
+        let all = scalars.iter().map(|plan| &plan.slot).chain(slots);
+        let holders =
+            LazyCell::new(|| all.map(|slot| slot.alloca.value()).collect::<FxHashSet<_>>());
+        let may_come_free = |each: &Waiting| match each.until {
+            Until::Gone(inst) => inst
+                .as_access()
+                .is_some_and(|store| holders.contains(&store.pointer().underlying_object())),
+            _ => false,
+        };
+        if self.waiting.iter().any(may_come_free) { Hold::Last } else { Hold::Now }
     }
 }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::claims::{Claim, Claims, Shape};
 use super::leaves;
 use crate::llvm::{Layout, Type, TypeKind};
@@ -67,7 +69,7 @@ struct Summary {
 pub fn cut(layout: Layout, slot: &Slot, claims: &Claims) -> Option<Vec<Piece>> {
     let cuts = cuts(layout, claims);
     let between = |ends: &[u64]| Summary { bytes: ends[0]..ends[1], ..Summary::default() };
-    let mut summaries: Vec<Summary> = cuts.windows(2).map(between).collect();
+    let mut summaries: SmallVec<[Summary; 8]> = cuts.windows(2).map(between).collect();
     let mut budget = MAX_COVERED.0 + MAX_COVERED.1 * claims.list.len();
     for claim in &claims.list {
         let covered = overlapping(&summaries, |each| &each.bytes, &claim.bytes);
@@ -83,14 +85,18 @@ pub fn cut(layout: Layout, slot: &Slot, claims: &Claims) -> Option<Vec<Piece>> {
 }
 
 /// In order, the ends of all claims, less those that lie inside a rigid one.
-fn cuts(layout: Layout, claims: &Claims) -> Vec<u64> {
-    let mut ends: Vec<(u64, bool, i32)> = Vec::with_capacity(2 * claims.list.len());
+fn cuts(layout: Layout, claims: &Claims) -> SmallVec<[u64; 16]> {
+    let mut ends = SmallVec::<[(u64, bool, i32); 32]>::new();
+    let mut last = None;
     for claim in &claims.list {
         let is_rigid = i32::from(claim.is_rigid(layout, claims.stays));
-        ends.extend([(claim.bytes.start, true, is_rigid), (claim.bytes.end, false, -is_rigid)]);
+        if last.replace((&claim.bytes, is_rigid)) != Some((&claim.bytes, is_rigid)) {
+            ends.push((claim.bytes.start, true, is_rigid));
+            ends.push((claim.bytes.end, false, -is_rigid));
+        }
     }
     ends.sort_unstable();
-    let (mut cuts, mut open) = (vec![], 0);
+    let (mut cuts, mut open) = (SmallVec::new(), 0);
     for (at, starts, change) in ends {
         let was_open = open;
         open += change;

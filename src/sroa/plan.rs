@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::claims::Claims;
+use super::declined::{Decline, Until, Waiting};
 use super::pieces::{self, Piece};
 use super::{links, temporaries};
-use crate::llvm::{Alloca, Context, Inst, Opcode, Place, Use};
+use crate::llvm::{Context, Use};
 use crate::slots::{Kind, Slot, Touch};
 
 pub struct Plan {
@@ -29,21 +30,13 @@ pub enum Outcome {
     Mirrored,
 }
 
-/// Why an object stays as it is.
-#[derive(Clone, Copy)]
-pub enum Decline {
-    /// No later round can change this.
-    Call(Place),
-    Escapes(Place),
-    Observed(Place),
-    Indexed(Place),
-    Volatile(Place),
-    Scalable,
-    Undefined,
-    /// It is one piece, which no register fits.
-    Indivisible,
-    TooLarge,
-    TooDeep,
+/// When objects that are only copied go into registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hold {
+    Never,
+    Now,
+    /// Once nothing else can be done.
+    Last,
 }
 
 /// An object that is being cut up.
@@ -51,6 +44,7 @@ pub struct Draft {
     pub slot: Slot,
     pub claims: Claims,
     pub pieces: Vec<Piece>,
+    pub outcome: Outcome,
 }
 
 impl Plan {
@@ -77,33 +71,34 @@ impl Plan {
     }
 }
 
-/// Plans for the slots that gain from one. With `may_hold`, if there are none, plans for those that
-/// are only copied.
+/// Plans for the slots that gain from one. The others go to `waiting`.
 pub fn all(
     cx: &Context,
     slots: Vec<Slot>,
     is_thorough: bool,
-    may_hold: bool,
-    declined: &mut Vec<(Alloca, Decline)>,
+    hold: Hold,
+    waiting: &mut Vec<Waiting>,
 ) -> Vec<Plan> {
-    let (mut drafts, mut whole) = (vec![], vec![]);
+    let (mut drafts, mut whole) = (Vec::with_capacity(slots.len()), vec![]);
     for slot in slots {
         match Claims::to_split(cx, &slot, is_thorough).and_then(|each| cut(cx, &slot, each)) {
-            Ok((claims, pieces)) => drafts.push(Draft { slot, claims, pieces }),
+            Ok((claims, pieces)) => {
+                drafts.push(Draft { slot, claims, pieces, outcome: Outcome::Split })
+            }
             Err(reason) => whole.push((slot, reason)),
         }
     }
-    let mut outcome = Outcome::Split;
     links::agree(cx.layout(), &mut drafts);
-    if may_hold && !drafts.iter().any(Draft::gains) {
-        outcome = Outcome::Held;
+    let holds =
+        hold == Hold::Now || hold == Hold::Last && is_thorough && !drafts.iter().any(Draft::gains);
+    if holds {
         temporaries::hold(cx, &mut drafts);
     }
     let clashes = links::clashes(cx.layout(), &drafts);
-    let mut plans = vec![];
+    let mut plans = Vec::with_capacity(drafts.len());
     for (draft, clashes) in drafts.into_iter().zip(clashes) {
         if draft.gains() && !clashes {
-            let Draft { slot, claims, pieces } = draft;
+            let Draft { slot, claims, pieces, outcome } = draft;
             plans.push(Plan { slot, pieces: pieces.into(), pins: claims.pins, outcome });
         } else {
             let reason = draft.obstacle();
@@ -111,13 +106,23 @@ pub fn all(
         }
     }
     for (slot, reason) in whole {
-        match mirror(cx, &slot, is_thorough) {
-            Some(pieces) => {
-                let (pieces, pins) = (pieces.into(), FxHashMap::default());
-                plans.push(Plan { slot, pieces, pins, outcome: Outcome::Mirrored });
-            }
-            None => declined.push((slot.alloca, reason)),
+        if let Some(pieces) = mirror(cx, &slot, is_thorough) {
+            let (pieces, pins) = (pieces.into(), FxHashMap::default());
+            plans.push(Plan { slot, pieces, pins, outcome: Outcome::Mirrored });
+            continue;
         }
+        // What lies beyond a merge, and what an index is, change without its touches changing.
+        let may_change = |touch: &Touch| {
+            is_loose(touch) || matches!(touch.kind, Kind::Merge | Kind::Compare | Kind::SelfPointer)
+        };
+        let is_settled = !(matches!(reason, Decline::Indivisible) && !holds
+            || slot.touches.iter().any(may_change));
+        let alloca = slot.alloca;
+        waiting.push(Waiting {
+            alloca,
+            reason,
+            until: if is_settled { Until::Stale(slot) } else { Until::NextRound },
+        });
     }
     plans
 }
@@ -157,44 +162,4 @@ impl Draft {
 /// Whether it is an access whose offset or length is known only at run time.
 pub fn is_loose(touch: &Touch) -> bool {
     (touch.reads() || touch.writes()) && (touch.is_indexed() || touch.size.is_none())
-}
-
-impl Decline {
-    pub fn escape(inst: Inst) -> Decline {
-        match inst.opcode() {
-            Opcode::Call | Opcode::Invoke | Opcode::CallBr => Decline::Call(inst.into()),
-            _ => Decline::Escapes(inst.into()),
-        }
-    }
-
-    pub fn report(self, cx: &Context, alloca: Alloca) {
-        if !cx.wants_remarks() {
-            return;
-        }
-        let own = Place::from(*alloca);
-        let (name, place, why) = match self {
-            Self::Call(at) => ("Passed", at, "this call may write it or keep its address"),
-            Self::Escapes(at) => ("Escapes", at, "its address is kept or used as a value here"),
-            Self::Observed(at) => ("Observed", at, "this call reads it"),
-            Self::Indexed(at) => ("Indexed", at, "which bytes this reaches is decided at run time"),
-            Self::Volatile(at) => ("Volatile", at, "this access is volatile"),
-            Self::Scalable => ("Scalable", own, "its size, or an access's, is not a constant"),
-            Self::Undefined => ("Undefined", own, "an access lies outside it"),
-            Self::Indivisible => {
-                ("Indivisible", own, "it is only used whole, and fits no register")
-            }
-            Self::TooLarge => ("TooLarge", own, "too many of its accesses overlap"),
-            Self::TooDeep => ("TooDeep", own, "too many levels of pointers lead to it"),
-        };
-        cx.missed(name, place, || format!("{} stays on the stack: {why}", describe(cx, alloca)));
-    }
-}
-
-/// What a remark calls an object.
-pub fn describe(cx: &Context, alloca: Alloca) -> String {
-    match (alloca.name(), cx.layout().alloc_size(alloca.allocated_type())) {
-        (name, _) if !name.is_empty() => format!("'{name}'"),
-        (_, Some(size)) if alloca.count().as_u64() == Some(1) => format!("a local of {size} bytes"),
-        _ => "a local".into(),
-    }
 }

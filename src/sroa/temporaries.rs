@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
+use super::claims::{Claim, Shape};
 use super::leaves::{self, Leaf};
-use super::plan::Draft;
+use super::pieces::Piece;
+use super::plan::{Draft, Outcome};
 use crate::llvm::{Context, Type};
 
 /// The most registers that one object may take.
@@ -17,11 +19,14 @@ const VECTOR_BYTES: u64 = 16;
 pub fn hold(cx: &Context, drafts: &mut [Draft]) {
     for draft in drafts.iter_mut().filter(|draft| draft.claims.pins.is_empty()) {
         if let [piece] = &draft.pieces[..]
+            && piece.register.is_none()
             && !piece.is_typed
             && let Some(registers) = registers(cx, draft)
         {
-            registers.into_iter().for_each(|(bytes, ty)| draft.hint(bytes, ty));
-            draft.recut(cx.layout());
+            let piece =
+                |(bytes, ty)| Piece { bytes, register: Some(ty), is_read: true, is_typed: true };
+            draft.pieces = registers.into_iter().map(piece).collect();
+            draft.outcome = Outcome::Held;
         }
     }
 }
@@ -29,9 +34,11 @@ pub fn hold(cx: &Context, drafts: &mut [Draft]) {
 fn registers(cx: &Context, draft: &Draft) -> Option<Vec<(Range<u64>, Type)>> {
     let (layout, types) = (cx.layout(), cx.types());
     let size = draft.slot.size.filter(|&size| size <= VECTOR_BYTES * MAX_REGISTERS as u64)?;
-    let is_whole = |claim: &super::claims::Claim| claim.bytes == (0..size);
+    let is_whole = |claim: &Claim| claim.bytes == (0..size);
     draft.claims.list.iter().all(is_whole).then_some(())?;
-    let leaves = leaves::of(layout, draft.slot.alloca.allocated_type())?;
+    let leaves = leaves::pointers(layout, draft.slot.alloca.allocated_type())?;
+    let has_pattern =
+        draft.claims.list.iter().any(|claim| claim.shape == Shape::Fill { is_zero: false });
     let is_gpu = cx.target().is_gpu();
     let has_vectors = u64::from(cx.target().vector_bits()) >= 8 * VECTOR_BYTES
         && !cx.function().has_attribute("noimplicitfloat");
@@ -41,9 +48,9 @@ fn registers(cx: &Context, draft: &Draft) -> Option<Vec<(Range<u64>, Type)>> {
         let length = bytes.end - bytes.start;
         let end = |leaf: &Leaf| leaf.offset + layout.store_size(leaf.ty).unwrap_or(0);
         let is_inside = |leaf: &&Leaf| leaf.offset < bytes.end && bytes.start < end(leaf);
-        let pointers: Vec<&Leaf> =
-            leaves.iter().filter(is_inside).filter(|leaf| leaf.ty.scalar().is_pointer()).collect();
+        let pointers: Vec<&Leaf> = leaves.iter().filter(is_inside).collect();
         let ty = match pointers[..] {
+            [_, ..] if has_pattern => return None,
             [] if length < VECTOR_BYTES => types.int(8 * length as u32),
             // A GPU has no lanes narrower than its registers.
             [] if is_gpu => types.int(32).vector_of(length as u32 / 4),

@@ -76,7 +76,12 @@ impl Ssa {
     pub fn declare(&mut self, ty: Type, writers: impl IntoIterator<Item = Block>) -> Variable {
         let nodes = writers.into_iter().filter_map(|block| self.tree.node(block));
         let site = |node| Site { node, above: NO_SITE, is_join: false, value: None };
-        let mut sites: SmallVec<[Site; 2]> = nodes.map(site).collect();
+        let mut sites = SmallVec::<[Site; 2]>::new();
+        for node in nodes {
+            if sites.last().is_none_or(|last| last.node != node) {
+                sites.push(site(node));
+            }
+        }
         sites.sort_unstable_by_key(|site| site.node);
         sites.dedup_by_key(|site| site.node);
         self.variables.push(State { ty, sites, nearest: SmallVec::new(), joins: Joins::None });
@@ -85,16 +90,15 @@ impl Ssa {
 
     /// Sorts items by their instructions, so that each comes after those that dominate it.
     /// Those in unreachable blocks come last.
-    pub fn in_order<T>(&self, items: FxHashMap<Inst, T>) -> Vec<(Inst, T)> {
-        let mut items = items;
+    pub fn in_order<T: Copy>(&self, items: &FxHashMap<Inst, T>) -> Vec<(Inst, T)> {
         let mut counts = vec![0u32; self.tree.len() + 1];
         for inst in items.keys() {
             counts[self.tree.node(inst.block()).map_or(self.tree.len(), |node| node as usize)] += 1;
         }
         let mut sorted = Vec::with_capacity(items.len());
         let mut take = |block: Block, count: u32| {
-            let found = block.instructions().filter_map(|inst| items.remove_entry(&inst));
-            sorted.extend(found.take(count as usize));
+            let found = block.instructions().filter_map(|inst| Some((inst, *items.get(&inst)?)));
+            found.take(count as usize).for_each(|item| sorted.push(item));
         };
         let unreachable = counts.pop().unwrap_or(0);
         for (node, count) in (0..).zip(counts).filter(|&(_, count)| count > 0) {
@@ -124,9 +128,13 @@ impl Ssa {
     pub fn read(&mut self, variable: Variable, block: Block) -> Value {
         let state = &self.variables[variable.index()];
         let Some(node) = self.tree.node(block) else { return state.ty.poison() };
-        // Most variables are written once, above all their reads.
+        // Most variables are written once, above all their reads, or just before each.
         if let [Site { node: writer, value: Some(value), .. }] = state.sites[..]
             && (writer..self.tree.end(writer)).contains(&node)
+        {
+            return value;
+        } else if let Ok(index) = state.sites.binary_search_by_key(&node, |site| site.node)
+            && let Some(value) = state.sites[index].value
         {
             return value;
         }
@@ -163,7 +171,7 @@ impl Ssa {
     }
 
     fn add_joins(&mut self, variable: Variable, which: Joins) {
-        let (tree, state) = (&self.tree, &mut self.variables[variable.index()]);
+        let (tree, state) = (&mut self.tree, &mut self.variables[variable.index()]);
         let depths = state.sites.iter().map(|site| tree.depth(site.node));
         let floor = if which == Joins::Deep { depths.min().unwrap_or(0) } else { 0 };
         state.joins = if floor == 0 { Joins::All } else { which };
@@ -175,18 +183,17 @@ impl Ssa {
             if tree.depth(node) <= floor {
                 continue;
             }
-            for join in tree.frontier(node).take_while(|&join| tree.depth(join) > floor) {
+            tree.frontier(node, floor, self.searches, |join| {
                 if std::mem::replace(&mut self.visits[join as usize], self.searches)
-                    == self.searches
+                    != self.searches
                 {
-                    continue;
+                    let site = Site { node: join, above: NO_SITE, is_join: true, value: None };
+                    match state.sites[..known].binary_search_by_key(&join, |site| site.node) {
+                        Ok(index) => state.sites[index].is_join = true,
+                        Err(_) => state.sites.push(site),
+                    }
                 }
-                let site = Site { node: join, above: NO_SITE, is_join: true, value: None };
-                match state.sites[..known].binary_search_by_key(&join, |site| site.node) {
-                    Ok(index) => state.sites[index].is_join = true,
-                    Err(_) => state.sites.push(site),
-                }
-            }
+            });
         }
         state.sites.sort_unstable_by_key(|site| site.node);
         state.index_sites(tree);

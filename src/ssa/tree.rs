@@ -1,6 +1,6 @@
 //! The dominator tree as flat tables, with dominance frontiers.
 
-use std::cell::OnceCell;
+use std::cmp::Reverse;
 
 use crate::llvm::{Block, Context};
 
@@ -13,7 +13,7 @@ pub struct Tree {
     /// By the block's own number.
     nodes: Vec<Node>,
     entries: Vec<Entry>,
-    frontiers: OnceCell<Frontiers>,
+    frontiers: Option<Frontiers>,
 }
 
 struct Entry {
@@ -24,10 +24,13 @@ struct Entry {
     end: Node,
 }
 
-/// A linked list for each node, from the deepest member to the shallowest.
+/// A linked list for each node, from the deepest member to the shallowest. Lists share their tails,
+/// since in a nest of loops each has all the members of the next.
 struct Frontiers {
     first: Vec<u32>,
     links: Vec<(Node, u32)>,
+    /// For each link, the last search that passed it.
+    visits: Vec<u32>,
 }
 
 impl Tree {
@@ -52,7 +55,7 @@ impl Tree {
             let Entry { parent, end, .. } = entries[node];
             entries[parent as usize].end = entries[parent as usize].end.max(end);
         }
-        Tree { nodes, entries, frontiers: OnceCell::new() }
+        Tree { nodes, entries, frontiers: None }
     }
 
     pub fn len(&self) -> usize {
@@ -76,35 +79,70 @@ impl Tree {
         self.entries[node as usize].end
     }
 
-    /// The joins where a node's dominance ends, the deepest first.
-    pub fn frontier(&self, node: Node) -> impl Iterator<Item = Node> {
-        let Frontiers { first, links } = self.frontiers.get_or_init(|| self.find_frontiers());
-        let link = |index: u32| links.get(index as usize);
-        std::iter::successors(link(first[node as usize]), move |each| link(each.1))
-            .map(|each| each.0)
+    /// Calls `found` with the joins deeper than `floor` where a node's dominance ends. It may leave
+    /// out those that it has given in the same `search`, which must keep its floor.
+    pub fn frontier(&mut self, node: Node, floor: u32, search: u32, mut found: impl FnMut(Node)) {
+        let entries = &self.entries;
+        let all = self.frontiers.get_or_insert_with(|| Frontiers::of(entries, &self.nodes));
+        let mut at = all.first[node as usize];
+        while let Some(&(join, next)) = all.links.get(at as usize)
+            && entries[join as usize].depth > floor
+            && std::mem::replace(&mut all.visits[at as usize], search) != search
+        {
+            found(join);
+            at = next;
+        }
+    }
+}
+
+impl Frontiers {
+    /// A node's frontier has its successors and its children's frontiers, less what it dominates.
+    fn of(entries: &[Entry], nodes: &[Node]) -> Frontiers {
+        let mut all = Frontiers { first: vec![NONE; entries.len()], links: vec![], visits: vec![] };
+        all.links.reserve(entries.len());
+        let depth = |node: Node| entries[node as usize].depth;
+        let mut heads = vec![];
+        for (node, entry) in entries.iter().enumerate().skip(1).rev() {
+            heads.extend(entry.block.successors().map(|block| nodes[block.number()]));
+            heads.retain(|&join| depth(join) <= entry.depth);
+            heads.sort_unstable_by_key(|&join| Reverse((depth(join), join)));
+            heads.dedup();
+            let own = all.prepend(&mut heads, NONE);
+            let mut list = all.merge(own, all.first[node], depth, &mut heads);
+            all.first[node] = list;
+            while let Some(&(join, next)) = all.links.get(list as usize)
+                && depth(join) == entry.depth
+            {
+                list = next;
+            }
+            let parent = entry.parent as usize;
+            all.first[parent] = all.merge(list, all.first[parent], depth, &mut heads);
+        }
+        all.visits = vec![0; all.links.len()];
+        all
     }
 
-    /// A join is in the frontier of each node from a predecessor up to the join's dominator.
-    fn find_frontiers(&self) -> Frontiers {
-        let (mut first, mut links) = (vec![NONE; self.len()], Vec::<(Node, u32)>::new());
-        // The dominators of one frontier's members lie on one path, so this visits the shallowest
-        // members first, and they end up last in the list.
-        let mut joins: Vec<Node> = (1..self.len() as Node).collect();
-        joins.sort_unstable_by_key(|&join| (self.entries[join as usize].parent, join));
-        for join in joins {
-            let Entry { block, parent, .. } = self.entries[join as usize];
-            for mut node in block.predecessors().filter_map(|block| self.node(block)) {
-                while node != parent {
-                    let head = &mut first[node as usize];
-                    if links.get(*head as usize).is_some_and(|link| link.0 == join) {
-                        break;
-                    }
-                    links.push((join, *head));
-                    *head = links.len() as u32 - 1;
-                    node = self.entries[node as usize].parent;
-                }
-            }
+    fn merge(
+        &mut self,
+        mut one: u32,
+        mut other: u32,
+        depth: impl Fn(Node) -> u32,
+        heads: &mut Vec<Node>,
+    ) -> u32 {
+        while one != other && one != NONE && other != NONE {
+            let [left, right] = [one, other].map(|at| self.links[at as usize]);
+            let order = (depth(left.0), left.0).cmp(&(depth(right.0), right.0));
+            heads.push(if order.is_ge() { left.0 } else { right.0 });
+            one = if order.is_ge() { left.1 } else { one };
+            other = if order.is_le() { right.1 } else { other };
         }
-        Frontiers { first, links }
+        self.prepend(heads, one.min(other))
+    }
+
+    fn prepend(&mut self, heads: &mut Vec<Node>, tail: u32) -> u32 {
+        heads.drain(..).rev().fold(tail, |tail, join| {
+            self.links.push((join, tail));
+            self.links.len() as u32 - 1
+        })
     }
 }

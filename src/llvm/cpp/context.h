@@ -53,7 +53,7 @@ inline void context_unlink(AnalysesRef A, Inst I) {
     A->memory()->removeMemoryAccess(I);
   if (I->hasValueHandle())
     ValueHandleBase::ValueIsDeleted(I);
-  if (I->hasMetadataOtherThanDebugLoc())
+  if (A->F->hasMetadata() && I->hasMetadataOtherThanDebugLoc())
     I->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   I->removeFromParent();
   I->dropAllReferences();

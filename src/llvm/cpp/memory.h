@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyses.h"
-#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -33,7 +33,8 @@ inline uint64_t call_argument_alignment(Inst I, uint32_t N) {
 inline void call_reset_argument(Inst I, uint32_t N, uint64_t Alignment) {
   auto *Call = cast<CallBase>(I);
   Call->setAttributes(Call->getAttributes().removeParamAttributes(I->getContext(), N));
-  Call->addParamAttr(N, Attribute::getWithAlignment(I->getContext(), Align(Alignment)));
+  if (Alignment > 1)
+    Call->addParamAttr(N, Attribute::getWithAlignment(I->getContext(), Align(Alignment)));
 }
 inline void assume_drop_operand(Inst I, uint32_t N) {
   llvm::Value::dropDroppableUse(I->getOperandUse(N));
@@ -49,11 +50,14 @@ inline void access_inherit(Inst I, Inst From, uint64_t Offset) {
     I->setAAMetadata(Tags.shift(Offset));
 }
 inline bool load_promises_non_null(Inst I) {
-  return I->hasMetadataOtherThanDebugLoc() && I->hasMetadata(LLVMContext::MD_nonnull) &&
+  return I->getType()->isPointerTy() && I->hasMetadata(LLVMContext::MD_nonnull) &&
          I->hasMetadata(LLVMContext::MD_noundef);
 }
+inline bool pointer_is_never_null(Value V, Layout L) { return isKnownNonZero(V, *L); }
 inline void context_assume(AnalysesRef A, BuilderRef B, Value Condition) {
-  A->assumptions()->registerAssumption(cast<AssumeInst>(B->CreateAssumption(Condition)));
+  auto *Assume = cast<AssumeInst>(B->CreateAssumption(Condition));
+  if (AssumptionCache *Cache = A->cached<AssumptionAnalysis>())
+    Cache->registerAssumption(Assume);
 }
 
 inline Value build_extract_leaf(BuilderRef B, Value Aggregate, Slice<uint32_t> Path) {
@@ -69,13 +73,11 @@ inline uint32_t layout_field_at(Layout L, Type T, uint64_t Offset) {
   return L->getStructLayout(cast<StructType>(T))->getElementContainingOffset(Offset);
 }
 
-inline Inst context_fork(AnalysesRef A, Value Condition, Inst Place, MaybeInst Weighed) {
-  DomTreeUpdater Updater(A->liveDominators(), DomTreeUpdater::UpdateStrategy::Eager);
+inline Inst block_fork(Value Condition, Inst Place, MaybeInst Weighed) {
   MDNode *Weights = Weighed ? Weighed->getMetadata(LLVMContext::MD_prof) : nullptr;
   Block Head = Place->getParent();
   Inst Then, Else;
-  SplitBlockAndInsertIfThenElse(Condition, Place->getIterator(), &Then, &Else, Weights, &Updater,
-                                A->liveLoops());
+  SplitBlockAndInsertIfThenElse(Condition, Place->getIterator(), &Then, &Else, Weights);
   return Head->getTerminator();
 }
 } // namespace gp

@@ -7,6 +7,7 @@
 namespace gp {
 using Record = DbgVariableRecord *;
 
+inline bool function_has_debug_info(Function F) { return F->hasMetadata() && F->getSubprogram(); }
 inline bool value_has_records(Value V) { return V->isUsedByMetadata(); }
 inline void value_records(Value V, rust::Vec<Record> &Out) {
   SmallVector<Record> Users;
@@ -61,9 +62,9 @@ inline void record_add_assignment(Record Like, Inst Object, Slice<uint64_t> Oper
   LLVMContext &C = Object->getContext();
   if (!Object->hasMetadata(LLVMContext::MD_DIAssignID))
     Object->setMetadata(LLVMContext::MD_DIAssignID, DIAssignID::getDistinct(C));
-  DbgVariableRecord::createLinkedDVRAssign(
-      Object, PoisonValue::get(llvm::Type::getInt1Ty(C)), Like->getVariable(),
-      expression(Object, Operations), Object, expression(Object, AddressOperations),
-      Like->getDebugLoc());
+  DbgVariableRecord::createLinkedDVRAssign(Object, PoisonValue::get(llvm::Type::getInt1Ty(C)),
+                                           Like->getVariable(), expression(Object, Operations),
+                                           Object, expression(Object, AddressOperations),
+                                           Like->getDebugLoc());
 }
 } // namespace gp

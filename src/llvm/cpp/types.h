@@ -11,6 +11,10 @@ inline bool type_has_fixed_size(Type T) { return T->isSized() && !T->isScalableT
 inline bool type_is_lane(Type T) { return VectorType::isValidElementType(T); }
 inline rust::String type_printed(Type T) { return printed(*T); }
 
+inline uint64_t layout_bits(Layout L, Type T) {
+  bool IsScalar = T->isIntOrPtrTy() || T->isFloatingPointTy();
+  return IsScalar || type_has_fixed_size(T) ? L->getTypeSizeInBits(T).getFixedValue() : UINT64_MAX;
+}
 inline uint32_t layout_index_bits(Layout L, Type T) { return L->getIndexTypeSizeInBits(T); }
 inline bool layout_is_non_integral(Layout L, Type T) {
   return L->isNonIntegralPointerType(T->getScalarType());

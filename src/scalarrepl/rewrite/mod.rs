@@ -27,7 +27,7 @@ pub fn apply(cx: &Context, plans: &[Plan], style: Style) {
         accesses.extend(plan.object.accesses.iter().map(|each| (each.inst, (number, Some(each)))));
     }
     // In this order a load is replaced before anything reads it as an index or stores it.
-    let ordered = ssa.borrow().in_order(accesses);
+    let ordered = ssa.borrow().in_order(&accesses);
     for (inst, (number, access)) in ordered {
         match access {
             None => rewriters[number].reset(&Builder::before(inst)),

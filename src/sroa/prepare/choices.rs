@@ -11,12 +11,12 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::report;
 use crate::llvm::{
-    Access, Block, Builder, Context, Flags, Inst, Op, Opcode, Phi, Predicate, Value,
+    Access, Alloca, Block, Builder, Context, Flags, Inst, Layout, Op, Opcode, Phi, Predicate, Value,
 };
 use crate::slots::{Kind, Slot, Touch, alignment_at};
 use crate::sroa::plan::is_loose;
@@ -32,86 +32,63 @@ const MAX_DEPTH: usize = 4;
 /// An address and a constant to add to it.
 type Target = (Value, i64);
 
-enum Choice {
+pub struct Choice {
+    pub access: Access,
+    alloca: Alloca,
+    among: Among,
+}
+
+enum Among {
     /// With the select whose weights a branch takes, and whether the loads can be speculated.
-    Either {
-        access: Access,
+    Two {
         condition: Value,
         weighed: Option<Inst>,
         of: [Target; 2],
         is_safe: bool,
     },
     Incoming {
-        load: Access,
         phi: Phi,
         offset: i64,
     },
     /// For each value of the index, the offset in the object.
     Table {
-        load: Access,
         index: Value,
         offsets: SmallVec<[(Value, i64); 4]>,
     },
 }
 
-struct Resolver<'a> {
+struct Finder<'a> {
     cx: &'a Context,
     slot: &'a Slot,
     may_branch: bool,
 }
 
-/// Resolves the choices whose bytes nothing else keeps in memory.
-pub fn resolve(cx: &Context, slot: &Slot, may_branch: bool) -> bool {
-    let resolver = Resolver { cx, slot, may_branch };
+/// The choices among bytes that nothing else keeps in memory.
+pub fn find(cx: &Context, slot: &Slot, may_branch: bool) -> Vec<Choice> {
+    let finder = Finder { cx, slot, may_branch };
     let is_choice = |touch: &Touch| touch.kind == Kind::Merge || picker(slot, touch).is_some();
-    let stays = |touch: &Touch| touch.kind == Kind::Compare;
+    let stays = |touch: &Touch| matches!(touch.kind, Kind::Compare | Kind::SelfPointer);
     if !slot.touches.iter().any(is_choice) || slot.touches.iter().any(stays) {
-        return false;
+        return vec![];
     }
     let (mut candidates, mut pinned) = (vec![], vec![]);
     for touch in &slot.touches {
-        if touch.kind == Kind::Merge {
-            if let Some(only) = only_input(touch.inst) {
-                candidates.push((0..0, touch.inst, Err(only)));
-                continue;
-            }
-            let bytes = merges::reach(slot, cx.layout(), touch);
-            let choices = || resolver.beyond(touch.inst, MAX_DEPTH, &mut merges::budget());
-            match (!touch.is_indexed()).then(choices).flatten() {
-                Some(choices) => candidates.push((bytes, touch.inst, Ok(choices))),
-                None => pinned.push(bytes),
-            }
+        let (bytes, choices) = if touch.kind == Kind::Merge {
+            let choices = || finder.beyond(touch.inst, MAX_DEPTH, &mut merges::budget());
+            (merges::reach(slot, cx.layout(), touch), (!touch.is_indexed()).then(choices).flatten())
         } else if is_loose(touch) || touch.is_volatile {
-            match resolver.indexed(touch) {
-                Some(choice) => {
-                    candidates.push((slot.span(cx, touch), touch.inst, Ok(vec![choice])))
-                }
-                None => pinned.push(slot.span(cx, touch)),
-            }
+            (slot.span(cx, touch), finder.indexed(touch).map(|choice| vec![choice]))
+        } else {
+            continue;
+        };
+        match choices {
+            Some(choices) => candidates.push((bytes, choices)),
+            None => pinned.push(bytes),
         }
     }
-    let (pinned, mut seen, mut spare) = (union(pinned), FxHashSet::default(), vec![]);
-    candidates.retain(|(bytes, inst, _)| {
-        let is_free = pieces::overlapping(&pinned, |each| each, bytes).is_empty();
-        (bytes.is_empty() || is_free) && seen.insert(*inst)
-    });
-    let changed = !candidates.is_empty();
-    // A choice holds values, which replacing a merge would make stale.
-    let has_choices = candidates.iter().any(|(.., plan)| plan.is_ok());
-    for (_, inst, plan) in candidates {
-        match plan {
-            Ok(choices) => {
-                spare.push(*inst);
-                choices.into_iter().for_each(|choice| resolver.apply(choice, &mut spare));
-            }
-            Err(only) if !has_choices && !only.as_inst().is_some_and(Inst::is_erased) => {
-                cx.replace(inst, only);
-            }
-            Err(_) => {}
-        }
-    }
-    cx.erase_if_dead(spare);
-    changed
+    let pinned = union(pinned);
+    candidates.retain(|(bytes, _)| pieces::overlapping(&pinned, |each| each, bytes).is_empty());
+    candidates.into_iter().flat_map(|(_, choices)| choices).collect()
 }
 
 /// In order, and disjoint.
@@ -126,20 +103,6 @@ fn union(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
         joins
     });
     ranges
-}
-
-/// The input that a merge always gives.
-fn only_input(merge: Inst) -> Option<Value> {
-    let only = match merge.op() {
-        Op::Select(_, one, other) if one == other => one,
-        Op::Select(condition, one, other) => [other, one][condition.as_u64()? as usize],
-        _ => {
-            let mut inputs = merge.operands().filter(|&input| input != *merge);
-            inputs.next().filter(|&first| inputs.all(|input| input == first))?
-        }
-    };
-    // In unreachable code a value may use itself.
-    Some(only).filter(|&only| only != *merge)
 }
 
 /// The select or phi of constants, or the condition, that is a touch's only index.
@@ -158,7 +121,7 @@ fn picker(slot: &Slot, touch: &Touch) -> Option<(Value, Option<Opcode>)> {
     picks.then_some((value, extension))
 }
 
-impl Resolver<'_> {
+impl Finder<'_> {
     /// The choices that take away all accesses beyond a merge, or those beyond the merges after it.
     fn beyond(&self, merge: Inst, depth: usize, budget: &mut usize) -> Option<Vec<Choice>> {
         let found = merges::touches(self.slot, self.cx.layout(), merge, budget)?;
@@ -180,6 +143,10 @@ impl Resolver<'_> {
         }
         own.extend(further);
         (!own.is_empty()).then_some(own)
+    }
+
+    fn choice(&self, access: Access, among: Among) -> Choice {
+        Choice { access, alloca: self.slot.alloca, among }
     }
 
     fn can_load(&self, load: Access, (pointer, offset): Target, place: Inst) -> bool {
@@ -204,13 +171,8 @@ impl Resolver<'_> {
     ) -> Option<Choice> {
         let is_load = access.stored().is_none() && access.is_simple();
         let is_safe = is_load && of.iter().all(|&target| self.can_load(access, target, *access));
-        (!access.is_volatile() && (is_safe || self.may_branch)).then_some(Choice::Either {
-            access,
-            condition,
-            weighed,
-            of,
-            is_safe,
-        })
+        (!access.is_volatile() && (is_safe || self.may_branch))
+            .then(|| self.choice(access, Among::Two { condition, weighed, of, is_safe }))
     }
 
     fn incoming(&self, phi: Phi, touch: &Touch) -> Option<Choice> {
@@ -227,11 +189,8 @@ impl Resolver<'_> {
             matches!(end.opcode(), Opcode::Br | Opcode::Switch | Opcode::IndirectBr)
                 && (is_due || self.can_load(load, (pointer, touch.offset), end))
         };
-        (load.block() == phi.block() && phi.incoming().all(has_room)).then_some(Choice::Incoming {
-            load,
-            phi,
-            offset: touch.offset,
-        })
+        (load.block() == phi.block() && phi.incoming().all(has_room))
+            .then(|| self.choice(load, Among::Incoming { phi, offset: touch.offset }))
     }
 
     fn indexed(&self, touch: &Touch) -> Option<Choice> {
@@ -261,11 +220,8 @@ impl Resolver<'_> {
                 let alloca = self.slot.alloca.value();
                 let is_safe =
                     offsets.iter().all(|&(_, at)| self.can_load(access, (alloca, at), *access));
-                (is_safe && !offsets.is_empty()).then_some(Choice::Table {
-                    load: access,
-                    index: value,
-                    offsets,
-                })
+                (is_safe && !offsets.is_empty())
+                    .then(|| self.choice(access, Among::Table { index: value, offsets }))
             }
             // A store would become a branch that the source does not have.
             _ if touch.reads() && value.ty().int_bits() == Some(1) => {
@@ -275,105 +231,90 @@ impl Resolver<'_> {
             _ => None,
         }
     }
+}
 
-    /// Repeats an access at another address. Only what cannot make it undefined is kept.
-    fn repeat(&self, b: &Builder, access: Access, (mut pointer, offset): Target) -> Value {
-        if offset != 0 {
-            let bytes = self.cx.layout().index_type(pointer.ty()).int(offset);
-            pointer = b.byte_gep(pointer, bytes, Flags::empty());
-        }
-        if access.is_atomic() {
-            return *b.copy_with(*access, access.stored().into_iter().chain([pointer]));
-        }
-        let alignment = alignment_at(access.alignment(), offset as u64);
-        let new = match access.stored() {
-            Some(value) => b.store(value, pointer, alignment),
-            None => b.load(access.ty(), pointer, alignment),
-        };
-        new.inherit_access_metadata(*access, 0);
-        new.value()
-    }
-
-    /// Does nothing if an earlier choice has replaced a load that this one holds. The next round
-    /// finds it again.
-    fn apply(&self, choice: Choice, spare: &mut Vec<Value>) {
+impl Choice {
+    /// Adds to `spare` what may have lost its last use. Does nothing if an earlier choice has
+    /// replaced a load that this one holds, in which case the next round finds it again.
+    pub fn apply(self, cx: &Context, spare: &mut Vec<Value>) {
+        let (access, layout) = (self.access, cx.layout());
         let is_gone = |value: Value| value.as_inst().is_some_and(Inst::is_erased);
-        let (access, result, name) = match choice {
-            Choice::Either { access, condition, of, .. }
-                if [access.value(), condition, of[0].0, of[1].0].into_iter().any(is_gone) =>
+        let repeat = |place: Inst, target| repeat(&Builder::before(place), layout, access, target);
+        let (result, name) = match self.among {
+            _ if access.is_erased() => return,
+            Among::Two { condition, of, .. }
+                if [condition, of[0].0, of[1].0].into_iter().any(is_gone) =>
             {
                 return;
             }
-            Choice::Either { access, condition, weighed, of, is_safe: true } => {
-                let b = &Builder::before(*access);
-                let [one, other] = of.map(|target| self.repeat(b, access, target));
-                let select = b.select(condition, one, other);
+            Among::Two { condition, weighed, of, is_safe: true } => {
+                let [one, other] = of.map(|target| repeat(*access, target));
+                let select = Builder::before(*access).select(condition, one, other);
                 if let Some((new, old)) = select.as_inst().zip(weighed) {
                     new.copy_metadata(old, "prof");
                     new.copy_metadata(old, "unpredictable");
                 }
-                (access, select, "SpeculatedSelect")
+                (Some(select), "SpeculatedSelect")
             }
-            Choice::Either { access, condition, weighed, of, .. } => {
-                (access, self.branch(access, condition, weighed, of), "BranchedSelect")
+            // An undefined condition made the address undefined, and so the access.
+            Among::Two { condition, weighed, of, .. } => {
+                let ends = cx.fork(condition, *access, weighed);
+                let inputs = [0, 1].map(|side| (repeat(ends[side], of[side]), ends[side].block()));
+                (
+                    access.stored().is_none().then(|| merge(access, access.block(), &inputs)),
+                    "BranchedSelect",
+                )
             }
-            Choice::Incoming { load, .. } | Choice::Table { load, .. } if load.is_erased() => {
-                return;
+            Among::Incoming { phi, offset } => {
+                let mut loads = FxHashMap::default();
+                let input = |(pointer, from): (Value, Block)| {
+                    let load = || repeat(from.terminator(), (pointer, offset));
+                    (*loads.entry(from).or_insert_with(load), from)
+                };
+                let inputs: Vec<_> = phi.incoming().map(input).collect();
+                (Some(merge(access, phi.block(), &inputs)), "SpeculatedPhi")
             }
-            Choice::Incoming { load, phi, offset } => {
-                let (new, mut loads) =
-                    (phi.block().add_phi(load.ty(), phi.incoming().len()), FxHashMap::default());
-                new.set_location(load.location());
-                for (pointer, from) in phi.incoming() {
-                    let repeat = || {
-                        self.repeat(&Builder::before(from.terminator()), load, (pointer, offset))
-                    };
-                    new.add_incoming(*loads.entry(from).or_insert_with(repeat), from);
-                }
-                (load, new.value(), "SpeculatedPhi")
-            }
-            Choice::Table { load, index, offsets } => {
-                let b = &Builder::before(*load);
-                let at = |offset| self.repeat(b, load, (self.slot.alloca.value(), offset));
+            Among::Table { index, offsets } => {
+                let (b, at) = (Builder::before(*access), |offset| {
+                    repeat(*access, (self.alloca.value(), offset))
+                });
                 let result =
                     offsets[1..].iter().fold(at(offsets[0].1), |rest, &(value, offset)| {
                         b.select(b.compare(Predicate::Eq, index, value), at(offset), rest)
                     });
-                (load, result, "SpeculatedIndex")
+                (Some(result), "SpeculatedIndex")
             }
         };
-        report(
-            self.cx,
-            name,
-            self.slot,
-            *access,
-            "this access is repeated for each address that it may have",
-        );
+        report(cx, name, self.alloca, *access, "this access is repeated for each possible address");
         spare.push(access.pointer());
-        if access.stored().is_none() {
+        if let Some(result) = result {
             result.take_name(access.value());
             access.replace_all_uses_with(result);
         }
-        self.cx.erase(*access);
+        cx.erase(*access);
     }
+}
 
-    /// Gives what a load reads. An undefined condition made the address undefined, and the access.
-    fn branch(
-        &self,
-        access: Access,
-        condition: Value,
-        weighed: Option<Inst>,
-        of: [Target; 2],
-    ) -> Value {
-        let ends = self.cx.fork(condition, *access, weighed);
-        let results =
-            [0, 1].map(|side| self.repeat(&Builder::before(ends[side]), access, of[side]));
-        if access.stored().is_some() {
-            return results[0];
-        }
-        let phi = access.block().add_phi(access.ty(), 2);
-        phi.set_location(access.location());
-        results.into_iter().zip(ends).for_each(|(value, end)| phi.add_incoming(value, end.block()));
-        phi.value()
+/// Repeats an access at another address. Only what cannot make it undefined is kept.
+fn repeat(b: &Builder, layout: Layout, access: Access, (mut pointer, offset): Target) -> Value {
+    if offset != 0 {
+        pointer = b.byte_gep(pointer, layout.index_type(pointer.ty()).int(offset), Flags::empty());
     }
+    if access.is_atomic() {
+        return *b.copy_with(*access, access.stored().into_iter().chain([pointer]));
+    }
+    let alignment = alignment_at(access.alignment(), offset as u64);
+    let new = match access.stored() {
+        Some(value) => b.store(value, pointer, alignment),
+        None => b.load(access.ty(), pointer, alignment),
+    };
+    new.inherit_access_metadata(*access, 0);
+    new.value()
+}
+
+fn merge(load: Access, block: Block, inputs: &[(Value, Block)]) -> Value {
+    let phi = block.add_phi(load.ty(), inputs.len());
+    phi.set_location(load.location());
+    inputs.iter().for_each(|&(value, from)| phi.add_incoming(value, from));
+    phi.value()
 }

@@ -20,7 +20,13 @@ const MAX_DISTANCE: usize = 64;
 
 pub fn hoist(cx: &Context, slot: &Slot) -> bool {
     let Some((copy, loads)) = plan(cx, slot) else { return false };
-    report(cx, "EarlyLoad", slot, copy, "only what is read later is loaded, instead of this copy");
+    report(
+        cx,
+        "EarlyLoad",
+        slot.alloca,
+        copy,
+        "only what is read later is loaded, instead of this copy",
+    );
     let results: Vec<_> = loads.iter().map(|load| load_at(cx, slot, copy, load)).collect();
     for (load, result) in loads.iter().zip(results) {
         cx.replace(load.inst, result);

@@ -9,28 +9,63 @@ mod own_address;
 mod reshape;
 mod short_copies;
 
-use super::plan::{describe, is_loose};
+use super::declined::describe;
+use super::plan::is_loose;
+use std::cmp::Ordering;
+
+use self::choices::Choice;
+use self::short_copies::ShortCopy;
 use super::{Sroa, merges};
 use crate::address::{self, Step};
-use crate::llvm::{Context, Flags, Inst};
+use crate::llvm::{Alloca, Context, Flags, Inst, Op, Value};
 use crate::slots::{Kind, Slot, Touch};
+
+/// A rewrite that may add branches. These wait until nothing more is asked of the dominators.
+enum Job {
+    Choice(Choice),
+    ShortCopy(ShortCopy),
+}
 
 /// Says whether the IR changed. With `is_thorough`, indices and lengths get a close look.
 pub fn all(cx: &Context, options: &Sroa, is_thorough: bool, slots: &[Slot]) -> bool {
-    let mut changed = false;
+    let (mut changed, mut jobs) = (false, vec![]);
     for slot in slots {
-        let is_stale = || {
-            let touches = slot.touches.iter().map(|touch| touch.inst);
-            touches.chain(slot.pointers.iter().copied()).any(Inst::is_erased)
-        };
-        if slot.size.is_some() && !(changed && is_stale()) {
-            changed |= one(cx, options, is_thorough, slot);
+        if slot.size.is_some() && !(changed && slot.is_stale()) {
+            changed |= one(cx, options, is_thorough, slot, &mut jobs);
         }
     }
-    changed
+    // A job holds values that other rewrites may have replaced. The next round finds it again.
+    if changed || jobs.is_empty() {
+        return changed;
+    }
+    // Splitting a block moves all below that place, so the lowest goes first.
+    let place = |job: &Job| match job {
+        Job::Choice(choice) => *choice.access,
+        Job::ShortCopy(copy) => copy.call,
+    };
+    jobs.sort_by(|one, other| match [one, other].map(place) {
+        [one, other] if one == other => Ordering::Equal,
+        [one, other] if one.block() != other.block() => {
+            one.block().number().cmp(&other.block().number())
+        }
+        [one, other] if one.comes_before(other) => Ordering::Greater,
+        _ => Ordering::Less,
+    });
+    let (blocks, mut spare) = (cx.function().block_number_limit(), vec![]);
+    for job in jobs {
+        match job {
+            Job::Choice(choice) => choice.apply(cx, &mut spare),
+            Job::ShortCopy(copy) => copy.expand(cx),
+        }
+    }
+    cx.erase_if_dead(spare);
+    if blocks != cx.function().block_number_limit() {
+        cx.dominators().recalculate(cx.function());
+    }
+    true
 }
 
-fn one(cx: &Context, options: &Sroa, is_thorough: bool, slot: &Slot) -> bool {
+fn one(cx: &Context, options: &Sroa, is_thorough: bool, slot: &Slot, jobs: &mut Vec<Job>) -> bool {
     if (options.strict_inbounds && remove_strays(cx, slot)) || remove_dead(cx, slot) {
         return true;
     }
@@ -42,18 +77,18 @@ fn one(cx: &Context, options: &Sroa, is_thorough: bool, slot: &Slot) -> bool {
     if slot.touches.iter().any(|touch| touch.kind == Kind::Observe) {
         return reshape::split_aggregates(cx, slot);
     }
-    let may_expand = options.modify_cfg && options.expand_copies;
-    fold_comparisons(cx, slot)
-        || reshape::fix_vectors(cx, slot)
-        || choices::resolve(cx, slot, options.modify_cfg)
-        || is_thorough
-            && (own_address::forward(cx, slot)
-                || early_loads::hoist(cx, slot)
-                || may_expand && short_copies::expand(cx, slot))
+    if simplify_addresses(cx, slot) || reshape::fix_vectors(cx, slot) {
+        return true;
+    }
+    jobs.extend(choices::find(cx, slot, options.modify_cfg).into_iter().map(Job::Choice));
+    if is_thorough && options.modify_cfg && options.expand_copies {
+        jobs.extend(short_copies::find(cx, slot).into_iter().map(Job::ShortCopy));
+    }
+    is_thorough && (own_address::forward(cx, slot) || early_loads::hoist(cx, slot))
 }
 
-fn report(cx: &Context, name: &str, slot: &Slot, place: Inst, what: &str) {
-    cx.remark(name, place, || format!("{}: {what}", describe(cx, slot.alloca)));
+fn report(cx: &Context, name: &str, alloca: Alloca, place: Inst, what: &str) {
+    cx.remark(name, place, || format!("{}: {what}", describe(cx, alloca)));
 }
 
 fn discard(cx: &Context, inst: Inst) {
@@ -77,7 +112,7 @@ fn remove_dead(cx: &Context, slot: &Slot) -> bool {
             _ => false,
         };
         if is_idle || touch.is_dead(size) {
-            report(cx, "DeadAccess", slot, touch.inst, "this does nothing, or is undefined");
+            report(cx, "DeadAccess", slot.alloca, touch.inst, "this does nothing, or is undefined");
             discard(cx, touch.inst);
             changed = true;
         }
@@ -102,20 +137,46 @@ fn remove_strays(cx: &Context, slot: &Slot) -> bool {
         .flat_map(|(pointer, base)| pointer.users().filter(move |user| strays(user, base)))
         .collect();
     for &gep in &found {
-        report(cx, "StrayAddress", slot, gep, "this address leaves it, so it is undefined");
+        report(cx, "StrayAddress", slot.alloca, gep, "this address leaves it, so it is undefined");
         discard(cx, gep);
     }
     !found.is_empty()
 }
 
-fn fold_comparisons(cx: &Context, slot: &Slot) -> bool {
+/// Replaces the comparisons and merges that have only one outcome.
+fn simplify_addresses(cx: &Context, slot: &Slot) -> bool {
     let mut changed = false;
-    for touch in slot.touches.iter().filter(|t| t.kind == Kind::Compare && !t.inst.is_erased()) {
-        if let Some(result) = cx.simplify(touch.inst).filter(|result| result.is_constant()) {
-            report(cx, "ComparedAddress", slot, touch.inst, "this comparison has one outcome");
-            cx.replace(touch.inst, result);
+    for touch in slot.touches.iter().filter(|touch| !touch.inst.is_erased()) {
+        let outcome = match touch.kind {
+            Kind::Compare => cx.simplify(touch.inst).filter(|result| result.is_constant()),
+            Kind::Merge => only_input(touch.inst),
+            _ => None,
+        };
+        if let Some(outcome) = outcome {
+            report(
+                cx,
+                "OneOutcome",
+                slot.alloca,
+                touch.inst,
+                "this use of its address has one outcome",
+            );
+            cx.replace(touch.inst, outcome);
             changed = true;
         }
     }
     changed
+}
+
+/// The input that a merge always gives.
+fn only_input(merge: Inst) -> Option<Value> {
+    let only = match merge.op() {
+        Op::Select(_, one, other) if one == other => one,
+        Op::Select(condition, one, other) => [other, one][condition.as_u64()? as usize],
+        _ => {
+            let mut inputs = merge.operands().filter(|&input| input != *merge);
+            inputs.next().filter(|&first| inputs.all(|input| input == first))?
+        }
+    };
+    // In unreachable code a value may use itself.
+    Some(only).filter(|&only| only != *merge)
 }

@@ -42,7 +42,7 @@ fn forward_field(cx: &Context, slot: &Slot, address: &Touch) -> Option<()> {
     calls.iter().all(|call| is_dead(call.user())).then_some(())?;
     keeps_field(cx, &supposed, &field, store, &loads, is_dead).then_some(())?;
 
-    report(cx, "OwnAddress", slot, store, "this field always points into the object itself");
+    report(cx, "OwnAddress", slot.alloca, store, "this field always points into the object itself");
     calls.iter().for_each(|call| call.set(call.value().ty().poison()));
     for load in loads {
         let offset = cx.layout().index_type(ty).int(address.offset);

@@ -17,7 +17,13 @@ pub fn split_aggregates(cx: &Context, slot: &Slot) -> bool {
             && let Some(load) = touch.inst.as_access().filter(|load| load.is_simple())
             && let Some(leaves) = leaves::of(cx.layout(), ty).filter(|all| all.len() <= MAX_LEAVES)
         {
-            report(cx, "SplitLoad", slot, *load, "this aggregate is loaded member by member");
+            report(
+                cx,
+                "SplitLoad",
+                slot.alloca,
+                *load,
+                "this aggregate is loaded member by member",
+            );
             let (b, index) = (&Builder::before(*load), cx.layout().index_type(load.pointer().ty()));
             let value = leaves.iter().fold(ty.poison(), |whole, leaf| {
                 let pointer = b.byte_gep(load.pointer(), index.int(leaf.offset), Flags::IN_BOUNDS);
@@ -42,7 +48,7 @@ pub fn fix_vectors(cx: &Context, slot: &Slot) -> bool {
     let accesses = slot.touches.iter().filter(is_scalable).filter(|t| t.reads() || t.writes());
     let accesses: Vec<_> = accesses.filter_map(|touch| fixed(touch.inst.as_access()?)).collect();
     for &(access, ty) in &accesses {
-        report(cx, "FixedVector", slot, *access, "this scalable vector has a known length");
+        report(cx, "FixedVector", slot.alloca, *access, "this scalable vector has a known length");
         let (b, start) = (Builder::before(*access), cx.types().int(64).zero());
         if let Some(value) = access.stored() {
             let lanes = b.intrinsic("llvm.vector.extract", ty, &[value, start]);

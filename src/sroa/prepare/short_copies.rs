@@ -4,13 +4,13 @@
 //! middle and the last byte, which may be the same. No other byte of the source is read.
 
 use super::report;
-use crate::llvm::{Builder, Context, Flags, Inst, Opcode, Predicate, Type, Value};
+use crate::llvm::{Alloca, Builder, Context, Flags, Inst, Layout, Opcode, Predicate, Type, Value};
 use crate::slots::{Kind, Slot, Splicer, Touch, alignment_at};
 use crate::sroa::plan::is_loose;
 
 const MAX_BYTES: u64 = 8;
 
-pub fn expand(cx: &Context, slot: &Slot) -> bool {
+pub fn find(cx: &Context, slot: &Slot) -> Vec<ShortCopy> {
     let room = |touch: &Touch| slot.size.unwrap_or(0).saturating_sub(touch.offset as u64);
     let is_short = |touch: &Touch| {
         touch.kind == Kind::CopyIn && !touch.is_indexed() && (1..=MAX_BYTES).contains(&room(touch))
@@ -24,40 +24,40 @@ pub fn expand(cx: &Context, slot: &Slot) -> bool {
     };
     let is_read = slot.touches.iter().any(Touch::reads);
     if !is_read || !slot.touches.iter().all(suits) || cx.function().optimises_for_size() {
-        return false;
+        return vec![];
     }
-    let copies = || slot.touches.iter().filter(|touch| is_loose(touch));
-    for touch in copies() {
-        report(cx, "ShortCopy", slot, touch.inst, "this short copy becomes a few loads");
-        Copy {
-            cx,
-            call: touch.inst,
-            word: cx.types().int(8 * room(touch) as u32),
-            bytes: room(touch),
-        }
-        .expand(alignment_at(slot.alloca.alignment(), touch.offset as u64));
-    }
-    copies().next().is_some()
+    let copy = |touch: &Touch| ShortCopy {
+        call: touch.inst,
+        alloca: slot.alloca,
+        word: cx.types().int(8 * room(touch) as u32),
+        bytes: room(touch),
+        alignment: alignment_at(slot.alloca.alignment(), touch.offset as u64),
+        layout: cx.layout(),
+    };
+    slot.touches.iter().filter(|touch| is_loose(touch)).map(copy).collect()
 }
 
-struct Copy<'a> {
-    cx: &'a Context,
-    call: Inst,
+pub struct ShortCopy {
+    pub call: Inst,
+    alloca: Alloca,
     /// The integer type of the object's bytes from the destination on.
     word: Type,
     bytes: u64,
+    alignment: u64,
+    layout: Layout,
 }
 
-impl Copy<'_> {
-    fn expand(&self, alignment: u64) {
-        let (cx, call, word) = (self.cx, self.call, self.word);
+impl ShortCopy {
+    pub fn expand(&self, cx: &Context) {
+        let ShortCopy { call, word, alignment, .. } = *self;
+        report(cx, "ShortCopy", self.alloca, call, "this short copy becomes a few loads");
         let b = &Builder::before(call);
         let count =
             b.resize(Opcode::ZExt, call.operand(2), cx.layout().index_type(call.operand(1).ty()));
         let is_below =
             |b: &Builder, limit: u32| b.compare(Predicate::Ult, count, count.ty().int(limit));
         let few = |place: Inst| {
-            self.either(is_below(&Builder::before(place), 1), place, &|_| word.zero(), &|end| {
+            self.either(cx, is_below(&Builder::before(place), 1), place, &|_| word.zero(), &|end| {
                 let (b, one) = (&Builder::before(end), count.ty().int(1));
                 let places =
                     [count.ty().zero(), b.binary(Opcode::LShr, count, one), b.sub(count, one)];
@@ -68,32 +68,32 @@ impl Copy<'_> {
             let b = &Builder::before(end);
             self.gather(b, &[count.ty().zero(), b.sub(count, count.ty().int(4))], 4)
         };
-        let copied =
-            if self.bytes < 4 { few(call) } else { self.either(is_below(b, 4), call, &few, &many) };
+        let copied = if self.bytes < 4 {
+            few(call)
+        } else {
+            self.either(cx, is_below(b, 4), call, &few, &many)
+        };
 
         b.move_before(call);
         let towards_end = if cx.layout().is_big_endian() { Opcode::LShr } else { Opcode::Shl };
         // In two steps, since a shift by the whole width would be poison.
         let half = b.mul(b.resize(Opcode::ZExt, count, word), word.int(4));
         let kept = b.binary(towards_end, b.binary(towards_end, word.int(-1), half), half);
-        let target = self.target();
+        let target = call.operand(0);
         let old = self.load(b, target, self.bytes, alignment);
         b.store(b.or(b.and(old, kept), copied), target, alignment);
         cx.erase(call);
     }
 
-    fn target(&self) -> Value {
-        self.call.operand(0)
-    }
-
     fn either(
         &self,
+        cx: &Context,
         condition: Value,
         place: Inst,
         on_true: &dyn Fn(Inst) -> Value,
         on_false: &dyn Fn(Inst) -> Value,
     ) -> Value {
-        let [one, other] = self.cx.fork(condition, place, None);
+        let [one, other] = cx.fork(condition, place, None);
         let inputs = [(on_true(one), one), (on_false(other), other)];
         let phi = place.block().add_phi(self.word, 2);
         inputs.into_iter().for_each(|(value, end)| phi.add_incoming(value, end.block()));
@@ -102,7 +102,7 @@ impl Copy<'_> {
 
     /// An integer in which a byte that was poison has not spread to the others.
     fn load(&self, b: &Builder, pointer: Value, size: u64, alignment: u64) -> Value {
-        let splicer = Splicer { b, layout: self.cx.layout() };
+        let splicer = Splicer { b, layout: self.layout };
         let ty = if size == 1 { b.types().byte() } else { b.types().byte().vector_of(size as u32) };
         splicer.convert(b.freeze(b.load(ty, pointer, alignment).value()), splicer.int(size))
     }
@@ -113,7 +113,7 @@ impl Copy<'_> {
             let pointer = b.byte_gep(self.call.operand(1), offset, Flags::IN_BOUNDS);
             let part = b.cast(Opcode::ZExt, self.load(b, pointer, size, 1), self.word);
             let mut below = b.resize(Opcode::ZExt, offset, self.word);
-            if self.cx.layout().is_big_endian() {
+            if self.layout.is_big_endian() {
                 below = b.sub(self.word.int(self.bytes - size), below);
             }
             b.binary(Opcode::Shl, part, b.mul(below, self.word.int(8)))

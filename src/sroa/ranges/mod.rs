@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::interval::Interval;
-use crate::llvm::{Block, Context, Inst, Op, Opcode, Phi, Predicate, Value};
+use crate::llvm::{Block, Context, Flags, Inst, Op, Opcode, Phi, Predicate, TypeKind, Value};
 use crate::slots::{Kind, Slot, Touch};
 
 /// How many operations deep a value is followed.
@@ -58,7 +58,12 @@ pub fn narrow(
     let loads = slot.touches.iter().filter(is_field);
     let fields: FxHashMap<_, _> =
         loads.filter_map(|load| Some((load.inst, load.bytes()?))).collect();
-    if fields.is_empty() {
+    // Nothing is gained from cutting a plain array.
+    let element = match slot.alloca.allocated_type().kind() {
+        TypeKind::Array(element, _) => Some(element),
+        _ => None,
+    };
+    if fields.keys().all(|load| Some(load.ty()) == element) {
         return;
     }
     let budget = 1024 + 128 * slot.touches.len();
@@ -221,7 +226,7 @@ impl Solver<'_> {
                 right,
             ) => Some(of(left)?.combined(opcode, of(right)?)),
             Op::Binary(Opcode::Or, left, right)
-                if value.as_inst()?.flags().contains(crate::llvm::Flags::DISJOINT) =>
+                if value.as_inst()?.flags().contains(Flags::DISJOINT) =>
             {
                 Some(of(left)?.combined(Opcode::Add, of(right)?))
             }

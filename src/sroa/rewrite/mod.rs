@@ -65,7 +65,7 @@ pub fn all(cx: &Context, ssa: &mut Ssa, plans: Vec<Plan>) -> Vec<Alloca> {
     let touches = objects.iter().take_while(|_| has_parts).flat_map(|object| &object.slot.touches);
     let stores = touches.filter(|touch| matches!(touch.kind, Kind::Store(ty) if ty.is_int()));
     let stores = stores.map(|touch| touch.inst).collect();
-    let events = ssa.in_order(events);
+    let events = ssa.in_order(&events);
     let (spare, joined, tiles, non_null) = Default::default();
     let (layout, block) = (cx.layout(), origin.block());
     let mut rewriter =
@@ -131,9 +131,11 @@ impl<'a> Rewriter<'a> {
                 }
                 Home::Register { .. } => {}
                 Home::Memory(alloca) => {
-                    let name = if starts { "llvm.lifetime.start" } else { "llvm.lifetime.end" };
                     self.b.move_before(touch.inst);
-                    self.b.intrinsic(name, self.b.types().void(), &[alloca.value()]);
+                    self.b
+                        .copy_with(touch.inst, [alloca.value()])
+                        .as_call()
+                        .inspect(|marker| marker.reset_argument(0, 1));
                 }
             }
         }
@@ -158,7 +160,7 @@ impl<'a> Rewriter<'a> {
         }
         // Only now are the phis whole enough to be asked about.
         for test in non_null {
-            if cx.is_non_zero(test.operand(0), test) {
+            if test.operand(0).is_never_null(cx.layout()) {
                 cx.erase(test);
             } else {
                 cx.assume(&Builder::before(test.next().expect("it is no terminator")), *test);

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use crate::llvm::{Alloca, Block, Builder, Context, Flags, Opcode, Type, Use, Value};
 use crate::slots::{Kind, Slot, Touch, Variables, alignment_at};
-use crate::sroa::plan::{Outcome, Plan, describe, is_loose};
+use crate::sroa::declined::describe;
+use crate::sroa::plan::{Outcome, Plan, is_loose};
 use crate::sroa::{leaves, merges, pieces};
 use crate::ssa::{Ssa, Variable};
 
@@ -58,7 +59,10 @@ impl Object {
                 _ => 0..pieces.len(),
             };
             let block = touch.inst.block();
-            writers[written].iter_mut().for_each(|blocks| blocks.push(block));
+            for blocks in writers[written].iter_mut().filter(|blocks| blocks.last() != Some(&block))
+            {
+                blocks.push(block);
+            }
         }
         let has_memory = pieces.iter().any(|piece| piece.register.is_none());
         let has_registers = pieces.iter().any(|piece| piece.register.is_some());

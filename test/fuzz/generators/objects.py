@@ -45,7 +45,8 @@ class Writer:
         self.objects = [self.declare(f"o{number}") for number in range(random.randint(1, 3))]
         kinds = [self.read, self.write, self.update, self.punned, self.copy, self.fill]
         kinds += [self.chosen, self.through_pointer, self.escape, self.branch, self.loop]
-        kinds += [self.cursor, self.slide, self.records]
+        kinds += [self.cursor, self.slide, self.records, self.bag, self.text, self.table]
+        kinds += [self.tail, self.picked, self.lookup]
         # A program that used every kind would never leave an object worth promoting.
         self.kinds = [self.read, self.write, *random.sample(kinds, random.randint(1, 6))]
 
@@ -170,6 +171,58 @@ class Writer:
             f"{one}.to = B; {other}.n += 2; {third} = {one}; h += *{other}.to + BITS({third}.n);"
         )
         return f"{{ {table} {steps} }}"
+
+    def bag(self) -> str:
+        """An index that lives beside its array, and may run on into the next field."""
+        random = self.random
+        count, ty = random.choice([3, 4, 8]), random.choice(["u8", "u32", "i32", "u64"])
+        last, start = count - 1 + random.choice([0, 0, 0, 1, 2]), random.randrange(3)
+        steps = [
+            f"g.at = g.at == {last} ? 0 : g.at + 1;",
+            f"if (++g.at > {last}) g.at = {start};",
+            f"if (g.at < {last} && A[k] & 1) g.at++;",
+            f"if (A[k] & 1) g.at = g.at ? g.at - 1 : {last}; else if (A[k] <= {last}) g.at = A[k];",
+        ]
+        layout = f"struct {{ u8 item[{count}], next, more; {ty} at; }} g = {{.at = {start}}};"
+        body = f"((u8 *)&g)[g.at] = A[k]; g.next += 3; g.more ^= k; {random.choice(steps)}"
+        result = f"h += g.next * 7 + g.more + g.at + g.item[(u32){self.number()} % {count}];"
+        return f"{{ {layout} for (u32 k = 0; k < e; k++) {{ {body} }} {result} }}"
+
+    def text(self) -> str:
+        """An object that points into itself, unless the pointer is changed."""
+        other = self.random.choice(["", "", "", "if (A[k] & 4) t.data = B;", "t.data = t.own + 1;"])
+        layout = "struct { u8 *data; u32 size; u8 own[9]; } t = {0}; t.data = t.own;"
+        body = f"t.data[t.size & 7] = A[k]; t.size += A[k] & 1; {other}"
+        drop = self.random.choice(["", "if (t.data != t.own) poke(t.data, 2);"])
+        result = f"{drop} h += t.size + t.data[{self.number()} & 7];"
+        return f"{{ {layout} for (u32 k = 0; k < e; k++) {{ {body} }} {result} }}"
+
+    def table(self) -> str:
+        """A large copy whose source changes before a little of it is read."""
+        ty, index = self.random.choice(["u8", "i16", "u32"]), self.number()
+        read = self.random.choice([f"h += t[{index} & 15];", f"if ({index} < 16) h += t[{index}];"])
+        copy = f"{ty} t[16]; __builtin_memcpy(t, B + {self.random.randrange(8)}, sizeof t);"
+        return f"{{ {copy} B[{self.number()} & 31] += 1; {read} }}"
+
+    def tail(self) -> str:
+        ty, size = self.random.choice([("i16", 2), ("u32", 4), ("u64", 8), ("u64", 8)])
+        start = self.random.choice([0, 0, self.random.randrange(size)])
+        copy = f"__builtin_memcpy((u8 *)&w + {start}, A + 3, {self.number()} % {size - start + 1});"
+        return f"{{ {ty} w = {self.random.choice(['0', self.number()])}; {copy} h = h * 3 + w; }}"
+
+    def picked(self) -> str:
+        """The address of one of several scalars, or of other memory."""
+        one, other, third = self.random.choices(["&x", "&y", "&z", "(u32 *)C"], k=3)
+        inner = self.random.choice([other, f"({self.number()} & 4 ? {other} : {third})"])
+        start = f"u32 x = a, y = b, z = 5, *p = {self.number()} & 1 ? {one} : {inner};"
+        use = self.random.choice(["h += *p;", "h += *p;", "*p += 3;", "y++; h += *p;"])
+        return f"{{ {start} {use} h += x * 3 + y * 5 + z; }}"
+
+    def lookup(self) -> str:
+        """An index that is one of a few constants."""
+        one, other, third = self.random.choices(range(4), k=3)
+        inner = self.random.choice([str(other), f"(B[1]++ & 1 ? {other} : (B[2]++, {third}))"])
+        return f"{{ u64 t[4] = {{a, b, c, d}}; h += t[{self.number()} & 1 ? {one} : {inner}]; }}"
 
     def escape(self) -> str:
         length, most = self.length()
