@@ -200,6 +200,7 @@ impl Numbers<'_> {
             let falls = |atom: &Polynomial| atom.split(var).0.as_constant().is_some_and(|n| n < 0);
             match condition {
                 Condition::All(parts) => pending.extend(parts.into_iter().rev()),
+                Condition::Any(parts) if parts.len() == 1 => pending.extend(parts),
                 Condition::NonNegative(atom) if falls(&atom) => {
                     let stays = atom
                         .as_affine()

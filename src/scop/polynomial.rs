@@ -157,8 +157,8 @@ impl Polynomial {
             let mut left = monomial.clone();
             let mut remove = |var| left.iter().position(|v| v == var).map(|at| left.remove(at));
             if lead.iter().all(|var| remove(var).is_some()) {
-                let nearest =
-                    Integer::div_floor(&(2 * factor + lead_factor - 1), &(2 * lead_factor));
+                let size = lead_factor.abs();
+                let nearest = lead_factor.signum() * (2 * factor + size - 1).div_euclid(2 * size);
                 terms.push((left, nearest));
             }
         }

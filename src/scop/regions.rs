@@ -99,6 +99,7 @@ impl Finder<'_> {
         let declined = loop {
             let tried = match line {
                 Ok(line) if line.loops().all(Loop::is_innermost) => return None,
+                Ok(_) if self.survey.is_degenerate(first) => return None,
                 Ok(line) => line,
                 Err(declined) => break declined,
             };

@@ -6,7 +6,7 @@ use super::decline::{Declined, Why};
 use super::effects::Effect;
 use super::flow::{Item, heavier_successor, normal_exits};
 use super::limits;
-use crate::llvm::{Block, Context, Loop, Op};
+use crate::llvm::{Block, Context, Loop, Op, Predicate};
 
 /// How many blocks may lie between two loops of one region.
 const MOST_BETWEEN: usize = 12;
@@ -96,6 +96,21 @@ impl<'a> Survey<'a> {
         self.summaries[&l].obstacle.is_none()
     }
 
+    /// Whether the loop is the copy that unswitching has made for when a loop inside it is empty.
+    pub fn is_degenerate(&self, l: Loop) -> bool {
+        let dominators = self.cx.dominators();
+        let above =
+            std::iter::successors(dominators.parent(l.header()), |&block| dominators.parent(block));
+        above.take(2 * MOST_BETWEEN).any(|block| {
+            block.single_predecessor().is_some_and(|from| {
+                side_for_tiny_size(from) == Some(block)
+                    && self.cx.loops().around(from) == l.parent()
+                    && heavier_successor(from, l.parent(), self.cx.loops())
+                        .is_some_and(|heavier| heavier != block)
+            })
+        })
+    }
+
     /// The way from a loop to the one that follows it, which is the last item.
     pub fn way_on(&self, from: Loop) -> Option<Vec<Item>> {
         let (level, forest) = (from.parent(), self.cx.loops());
@@ -114,5 +129,19 @@ impl<'a> Survey<'a> {
             };
         }
         None
+    }
+}
+
+/// Where a branch on a size goes if that size is tiny. An `int` that is compared with 0 for
+/// equality is more likely a flag.
+fn side_for_tiny_size(block: Block) -> Option<Block> {
+    let Op::Branch(test, on_true, on_false) = block.terminator().op() else { return None };
+    let Op::ICmp(predicate, size, limit) = test.op() else { return None };
+    let limit = limit.as_i64().filter(|limit| (-1..8).contains(limit))?;
+    match predicate.signed() {
+        Predicate::Slt => Some(on_true),
+        Predicate::Sgt => Some(on_false),
+        Predicate::Eq if limit == 0 && size.ty().int_bits() == Some(64) => Some(on_true),
+        _ => None,
     }
 }

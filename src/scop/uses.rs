@@ -89,7 +89,7 @@ impl Search<'_, '_> {
         let place = self.walk.places.get(&inst).ok_or(Why::Tangled.at(inst))?;
         match (inst.op(), Effect::of(inst, self.numbers.cx.layout())?) {
             (Op::Phi(phi), _) if self.is_counted(phi, place) => {
-                drop(self.uses.counted.insert(*inst))
+                self.uses.counted.insert(*inst);
             }
             (Op::Phi(phi), _) => {
                 self.uses.phis.push(phi);
