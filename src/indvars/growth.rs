@@ -17,7 +17,7 @@ pub enum Role {
     Long = 1,
     /// It runs only a few iterations, so it stays as it is.
     Short,
-    /// It takes whatever splitting cannot help.
+    /// It takes whatever the other versions cannot help, and LLVM optimises it as usual.
     Fallback,
 }
 
@@ -90,6 +90,22 @@ impl Length {
             }
             _ => Length::Unknown,
         }
+    }
+
+    /// If the length takes a test, sends the short runs to a copy that has this role.
+    pub fn divert_short_runs(self, cx: &Context, l: Loop, role: Role) {
+        let guard = l.preheader().expect("the loop is simplified");
+        let Some(is_long) = self.test(cx, guard) else { return };
+        let is_short = Builder::before(guard.terminator()).not(is_long);
+        cx.split_block(guard.terminator());
+
+        let short = cx.copy_loop(l, l.parent(), "short");
+        for (inside, outside) in l.exit_edges() {
+            short.join_exit(inside, outside);
+        }
+        role.give_to(short.l);
+        Role::Long.give_to(l);
+        cx.enter_version(l, guard, is_short, short.preheader, short.l);
     }
 
     /// Computes, in the loop's preheader, whether this run is long, if that takes a test.

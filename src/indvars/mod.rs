@@ -11,10 +11,11 @@
 //! | widen | `a[sext(i)]` becomes `a[i]` | `widen` |
 //! | merge and remove phis | two equal counters become one | `phis` |
 //! | settle exits | `i` after the loop becomes `n` | `exits` |
+//! | square linear steps | `n` steps of `s = s * a + b` take `log n` | `exits` |
 //! | cut the range | the middle part needs no clamp | `split` |
 //! | replace divisions | `i % n` becomes a wrapping counter | `divide` |
 //!
-//! Only the last two change the control flow. `simplify` puts the others in order.
+//! Only the last three change the control flow. `simplify` puts the others in order.
 
 mod checks;
 mod divide;
@@ -77,7 +78,7 @@ impl LoopPass for IndVars {
         if is_simpler && self.late {
             cx.request_clean_up();
         }
-        match (self.remove_divides(cx, l), is_simpler) {
+        match (self.restructure(cx, l), is_simpler) {
             (true, _) => Preserved::NOTHING,
             (false, true) => Preserved::CONTROL_FLOW,
             (false, false) => Preserved::ALL,
@@ -86,11 +87,13 @@ impl LoopPass for IndVars {
 }
 
 impl IndVars {
-    /// Splits the range and replaces divisions. Says whether it changed anything.
-    fn remove_divides(&self, cx: &Context, l: Loop) -> bool {
+    /// The steps that change the control flow. Says whether it changed anything.
+    fn restructure(&self, cx: &Context, l: Loop) -> bool {
         // The pipelines that must not grow code run late and without `split`.
         let may_grow = (self.split || !self.late) && !cx.function().optimises_for_size();
-        may_grow && ((self.split && split::run(cx, l, self.shortest)) | divide::run(cx, l))
+        may_grow
+            && (exits::square_steps(cx, l)
+                || (self.split && split::run(cx, l, self.shortest)) | divide::run(cx, l))
     }
 }
 

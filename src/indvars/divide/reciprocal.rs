@@ -77,18 +77,7 @@ fn ensure_long_runs(cx: &Context, l: Loop) -> Result<(), Refusal> {
         Length::Tested(..) if !growth::pay_for_copies(cx, l, 1) => return Err(Refusal::Large),
         Length::Tested(..) => {}
     }
-    let guard = l.preheader().expect("the loop is simplified");
-    let is_long = length.test(cx, guard).expect("the length takes a test");
-    let is_short = Builder::before(guard.terminator()).not(is_long);
-    cx.split_block(guard.terminator());
-
-    let short = cx.copy_loop(l, l.parent(), "short");
-    for (inside, outside) in l.exit_edges() {
-        short.join_exit(inside, outside);
-    }
-    Role::Short.give_to(short.l);
-    Role::Long.give_to(l);
-    cx.enter_version(l, guard, is_short, short.preheader, short.l);
+    length.divert_short_runs(cx, l, Role::Short);
     Ok(())
 }
 

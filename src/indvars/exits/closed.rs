@@ -6,12 +6,11 @@
 //! | `s &= k`, `s \|= k`, a minimum or maximum with `k` | one step if `n` is not 0 |
 //! | `s >>= c`, `s <<= c`, a rotation by `c` | one shift by `n * c` |
 //! | `s = s == last ? first : s + 1` | a remainder |
-//! | `s = (s * a + b) & mask` | `log n` steps, each of which squares the map |
 //!
 //! The phi is replaced by the value that it has in the last iteration, so whatever is computed
 //! from it for use after the loop stays right. That must be all that it is used for.
 
-use super::{Effects, effects, expand, live_values, looks_counted};
+use super::{expand, live_values, looks_counted};
 use crate::indvars::edits::{Edits, Visit, dependents};
 use crate::indvars::prove::extreme;
 use crate::indvars::shape::{Exit, Shape};
@@ -19,8 +18,6 @@ use crate::llvm::{Builder, Inst, Loop, Op, Opcode, Phi, Predicate, Value};
 
 /// The most instructions that may depend on the variable.
 const MAX_DEPENDENTS: usize = 16;
-/// Squaring is no faster than this many plain steps.
-const FEW_STEPS: u64 = 8;
 
 enum Recurrence {
     /// Two steps change nothing.
@@ -35,13 +32,6 @@ enum Recurrence {
         last: Value,
         tests_next: bool,
     },
-    Affine(Affine),
-}
-
-struct Affine {
-    factor: Value,
-    addend: Value,
-    mask: Option<Value>,
 }
 
 /// For a loop whose only way out is `exit`. Says whether it changed anything.
@@ -50,10 +40,7 @@ pub fn use_closed_forms(shape: &Shape, exit: &Exit, edits: &mut Edits) -> bool {
         return false;
     }
     let phis = shape.header.phis().filter(|phi| phi.ty().int_bits() >= Some(8));
-    let mut found: Vec<_> =
-        phis.filter_map(|phi| Some((phi, Recurrence::of(shape, phi)?))).collect();
-    // Squaring takes over the loop, so the others must be gone by then.
-    found.sort_by_key(|(_, recurrence)| matches!(recurrence, Recurrence::Affine(_)));
+    let found: Vec<_> = phis.filter_map(|phi| Some((phi, Recurrence::of(shape, phi)?))).collect();
     found.iter().filter_map(|(phi, each)| replace(shape, exit, *phi, each, edits)).count() > 0
 }
 
@@ -66,31 +53,15 @@ fn replace(
 ) -> Option<()> {
     let (cx, l, place) = (edits.cx, shape.l, shape.preheader.terminator());
     let slice = slice(l, phi).filter(|_| looks_counted(cx, shape, exit))?;
-    let values = || live_values(shape, exit).map(|(_, value)| slice.contains(&value));
-    let is_affine = matches!(recurrence, Recurrence::Affine(_));
-    let can_take_over = || {
-        values().all(|is_ours| is_ours)
-            && !cx.function().optimises_for_size()
-            && l.is_innermost()
-            && effects(cx, l, Effects::None) == Effects::None
-    };
-    if !values().any(|is_ours| is_ours) || (is_affine && !can_take_over()) {
+    if !live_values(shape, exit).any(|(_, value)| slice.contains(&value)) {
         return None;
     }
     edits.refresh_evolution();
     let count = cx.evolution().back_edges(l)?;
-    if is_affine && cx.evolution().bounds(count)?.unsigned_max <= FEW_STEPS {
-        return None;
-    }
     let (count, builder) = (expand(cx, count, place)?, Builder::before(place));
     let (start, step) = (phi.value_from(shape.preheader)?, phi.value_from(shape.latch)?.as_inst()?);
     builder.set_location(step.location());
     let last = match *recurrence {
-        Recurrence::Affine(ref map) => {
-            edits.report("StepsSquared", step, "n linear steps are taken in log n iterations");
-            square(shape, exit, phi, map, count, edits);
-            return Some(());
-        }
         Recurrence::Toggle => {
             let is_odd = builder.cast(Opcode::Trunc, count, cx.types().bool());
             builder.select(is_odd, one_step(&builder, step, phi, start), start)
@@ -122,7 +93,7 @@ fn replace(
 
 /// The phi and all in the loop that depends on it, if that needs nothing else from the loop and
 /// could as well run before it.
-fn slice(l: Loop, phi: Phi) -> Option<Vec<Inst>> {
+pub fn slice(l: Loop, phi: Phi) -> Option<Vec<Inst>> {
     let all = dependents(*phi, MAX_DEPENDENTS, |user| match l.contains(user.block()) {
         true if user.is_speculatable() && !user.may_read_memory() => Visit::Follow,
         true => Visit::GiveUp,
@@ -177,32 +148,15 @@ impl Recurrence {
                     && l.is_invariant(last);
                 wraps.then_some(Self::Wrap { first, last, tests_next: tested == onward })
             }
-            _ => Affine::of(l, own, next).map(Self::Affine),
+            _ => None,
         }
     }
 }
 
 /// The invariant among two operands, if the other one is `own`.
-fn other(l: Loop, own: Value, left: Value, right: Value) -> Option<Value> {
+pub fn other(l: Loop, own: Value, left: Value, right: Value) -> Option<Value> {
     let other = if left == own { right } else { (right == own).then_some(left)? };
     l.is_invariant(other).then_some(other)
-}
-
-impl Affine {
-    fn of(l: Loop, own: Value, next: Value) -> Option<Affine> {
-        let is_low_bits = |mask: Value| mask.as_u64().is_some_and(|m| m & m.wrapping_add(1) == 0);
-        let (sum, mask) = match next.op() {
-            Op::Binary(Opcode::And, sum, mask) if is_low_bits(mask) => (sum, Some(mask)),
-            _ => (next, None),
-        };
-        let (product, addend) = match sum.op() {
-            Op::Binary(Opcode::Add, product, addend) if l.is_invariant(addend) => (product, addend),
-            Op::Binary(Opcode::Add, addend, product) if l.is_invariant(addend) => (product, addend),
-            _ => (sum, own.ty().zero()),
-        };
-        let Op::Binary(Opcode::Mul, left, right) = product.op() else { return None };
-        Some(Affine { factor: other(l, own, left, right)?, addend, mask })
-    }
 }
 
 fn one_step(builder: &Builder, step: Inst, phi: Phi, start: Value) -> Value {
@@ -251,27 +205,4 @@ fn wrapped(builder: &Builder, values: [Value; 3], count: Value) -> Value {
 
 fn frozen(builder: &Builder, value: Value) -> Value {
     if value.as_signed().is_some() { value } else { builder.freeze(value) }
-}
-
-/// Makes the loop go over the bits of `count`. In iteration `k` the map is that of `2^k` steps.
-fn square(shape: &Shape, exit: &Exit, phi: Phi, map: &Affine, count: Value, edits: &mut Edits) {
-    let [left, factor, addend] = [count, map.factor, map.addend].map(|start| {
-        let new = shape.header.add_phi(start.ty(), 2);
-        new.set_location(phi.location());
-        new.add_incoming(start, shape.preheader);
-        new
-    });
-    let [n, a, b] = [left, factor, addend].map(Phi::value);
-    let builder = Builder::before(shape.latch.terminator());
-    let stepped = builder.add(builder.mul(phi.value(), a), b);
-    let stepped = map.mask.map_or(stepped, |mask| builder.and(stepped, mask));
-    let is_odd = builder.cast(Opcode::Trunc, n, builder.types().bool());
-    let index = usize::from(phi.incoming_block(1) == shape.latch);
-    edits.set_operand(*phi, index, builder.select(is_odd, stepped, phi.value()));
-    left.add_incoming(builder.binary(Opcode::LShr, n, n.ty().int(1)), shape.latch);
-    factor.add_incoming(builder.mul(a, a), shape.latch);
-    addend.add_incoming(builder.add(builder.mul(a, b), b), shape.latch);
-    builder.move_before(exit.branch);
-    let predicate = if exit.stays_if { Predicate::Ne } else { Predicate::Eq };
-    edits.set_condition(exit.branch, builder.compare(predicate, n, n.ty().zero()));
 }

@@ -3,7 +3,8 @@
 //! | In | What |
 //! |---|---|
 //! | `values` | what a counter is after the loop |
-//! | `closed` | the same for toggles, shifts, wrapping counters and linear generators |
+//! | `closed` | the same for toggles, shifts and wrapping counters |
+//! | `square` | the same for linear generators, in a shorter loop |
 //! | `fold` | exits that are never the first, or that can be chosen before the loop |
 //! | `tests` | exit tests in the form `i != n` |
 //! | `sink` | values that are computed before the loop but needed only after it |
@@ -14,6 +15,7 @@
 mod closed;
 mod fold;
 mod sink;
+mod square;
 mod tests;
 mod values;
 
@@ -26,6 +28,7 @@ use crate::llvm::{Block, Context, Expander, Inst, Loop, Op, Opcode, Phi, Scev, V
 pub use closed::use_closed_forms;
 pub use fold::{fold_by_counts, predicate};
 pub use sink::sink_unused;
+pub use square::square_steps;
 pub use tests::canonicalise_tests;
 pub use values::{replace_by_counts, replace_by_tests};
 

@@ -4,12 +4,14 @@ use smallvec::SmallVec;
 
 use super::linear::{Interval, Linear, Reading};
 use super::{Prover, width};
-use crate::llvm::{Block, Dominators, Flags, Op, Opcode, Predicate, Value};
+use crate::llvm::{Block, Dominators, Flags, Op, Opcode, Predicate, Switch, Value};
 
 /// How far up the dominator tree one look for branches goes.
 pub const MAX_CLIMB: usize = 24;
 /// The deepest nest of `and`, `or` and `not` that is taken apart.
 const MAX_NESTING: u32 = 3;
+/// The largest switch that is read.
+const MAX_CASES: usize = 4;
 
 /// `left predicate right` holds, and neither is poison.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,10 +94,29 @@ fn take_apart(value: Value, truth: bool, depth: u32, out: &mut Conditions) {
 
 /// Adds the comparisons that hold on an edge.
 pub fn on_edge(from: Block, to: Block, out: &mut Conditions) {
-    if let Op::Branch(condition, on_true, on_false) = from.terminator().op()
-        && on_true != on_false
-    {
-        implied(condition, on_true == to, out);
+    match from.terminator().op() {
+        Op::Branch(condition, on_true, on_false) if on_true != on_false => {
+            implied(condition, on_true == to, out);
+        }
+        Op::Switch(switch) if from.successors().len() <= MAX_CASES + 1 => on_case(switch, to, out),
+        _ => {}
+    }
+}
+
+fn on_case(switch: Switch, to: Block, out: &mut Conditions) {
+    let (left, is_default) = (switch.operand(0), switch.default() == to);
+    let cases = switch.cases().filter(|&(_, target)| (target == to) != is_default);
+    let mut values: SmallVec<[Value; MAX_CASES]> = cases.map(|(value, _)| value).collect();
+    // In this order, each may raise a lower bound past the one before.
+    values.sort_by_key(|value| value.as_u64());
+    let predicate = if is_default { Predicate::Ne } else { Predicate::Eq };
+    if width(left).is_some() && (is_default || values.len() == 1) {
+        out.extend(values.iter().map(|&right| Condition {
+            predicate,
+            left,
+            right,
+            same_sign: false,
+        }));
     }
 }
 

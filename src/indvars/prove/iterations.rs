@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::conditions::{self, Condition};
 use super::linear::{Atom, Interval, Linear, MAGNITUDE, Reading};
 use super::{Prover, width};
+use crate::address::Address;
 use crate::indvars::shape::{Counter, Shape, Step};
-use crate::llvm::{Inst, Loop, Opcode, Phi, Predicate};
+use crate::llvm::{Inst, Loop, Op, Opcode, Phi, Predicate};
 
 /// How many of the loops around this one have their counters read.
 const MAX_OUTER_LOOPS: usize = 3;
@@ -108,7 +109,33 @@ impl Prover<'_> {
                 self.learn_from_test(shape, index, test);
             }
         }
+        self.learn_from_pointers(shape, number);
         index
+    }
+
+    /// A pointer that steps from `p` until it is `p + n` takes the back edge `n - 1` times.
+    fn learn_from_pointers(&mut self, shape: &Shape, number: Atom) -> Option<()> {
+        let Op::Branch(condition, on_true, _) = shape.latch.terminator().op() else { return None };
+        let Op::ICmp(predicate, next, end) = condition.op() else { return None };
+        let (Op::Gep(gep), layout) = (end.op(), self.cx.layout()) else { return None };
+        let stays = if on_true == shape.header { predicate } else { predicate.inverse() };
+        let is_test = stays == Predicate::Ne
+            && shape.l.is_invariant(end)
+            && shape.latch.successors().any(|to| to != shape.header);
+        let (counter, reads_next) = shape.read_part(next.as_inst().filter(|_| is_test)?, layout)?;
+        let address = Address::of(gep, layout).filter(|each| each.base == counter.start)?;
+        let step = i128::from(counter.constant_step().filter(|&step| step > 0)?);
+        let lead = if reads_next { step } else { 0 };
+        let mut bytes = Linear::number(i128::from(address.constant) - lead);
+        for term in &address.terms {
+            // At the full width, both readings give the same address.
+            let is_full = width(term.index)? >= address.index_bits;
+            let index =
+                self.form(term.index, if is_full { Reading::Unsigned } else { Reading::Signed });
+            bytes = bytes.combine(1, &index, term.stride.try_into().ok()?)?;
+        }
+        let steps = bytes.divided(step)?;
+        self.prove(&steps, self.preheader).then(|| self.learn_room(steps, 1, number))
     }
 
     fn learn_from_test(&mut self, shape: &Shape, index: usize, test: Condition) -> Option<()> {

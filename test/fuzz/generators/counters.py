@@ -78,6 +78,13 @@ STATEMENTS = [
     "for (u32 j = (u16)m % 999; j; j--) s = s * 0x5851f42d4c957f2d + k;",
     "for (u32 j = (u8)m; j; j--) { s >>= K; w = w == n ? lo : w + 1; r |= k; }",
     "if (i < (k < m ? k : m) && i >= k) s++; if (i < (u32)m >> (k & 7) && i > m) s += 2;",
+    "{ u64 e = (u8)m, j = 0; for (u32 *p = (u32 *)A; p != (u32 *)A + e; p++) {"
+    " if (j + (K == 2) >= e) fail(15); j += *p & 1; } s += j; }",
+    "switch ((u8)m) { case 0: case 1: break; default: for (u64 j = 1, l = 1; j != (u8)m; j++)"
+    " { if (l + (K == 2) >= (u8)m) fail(16); l += A[j] & 1; s += l; } }",
+    "for (u64 j = 0; j * 4 < (u8)m; j++) { if (j == (u64)(u8)m + K - 3) break; s += A[j]; }",
+    "for (u8 *p = (u8 *)A; p != (u8 *)A + 40; p++) { if (p == (u8 *)A + 36 + K) break; s += *p; }",
+    "for (u32 j = 0; j < 35 * K + 100; j++) s += (u8)j == (u8)k;",
     "for (float x = 0; x < K; x += 1) s += x;",
     "{ T l = 0, u = m; while (l < u) { T mid = l + (u - l) / 2; if (mid >= m) fail(10);"
     " if (A[mid & 255] & 4) l = mid + 1; else u = mid; } s += l; }",
