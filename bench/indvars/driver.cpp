@@ -53,6 +53,7 @@ void time_kernels(size_t n, size_t period) {
   ARRAY(quantise, int, ints.data(), n, period);
   ARRAY(hash_buckets, uint64_t, hashes.data(), n, period);
   SCALAR(stride_walk, uint32_t, words.data(), period, start, start + 1, n);
+  SCALAR(skip_random, uint32_t, start, n);
   CASE(add_checked, int, n, add_checked(out, ints, ints, n));
   CASE(left_channel, short, n, left_channel(out, shorts, n));
   CASE(ring_push, short, period, ring.head = start, ring.slots.swap(out),
@@ -60,6 +61,7 @@ void time_kernels(size_t n, size_t period) {
   ARRAY(mix_loop, float, n, sample, start);
   CASE(vigenere, uint8_t, n, vigenere(span(out, n), span(bytes, n), span(key, period)));
   CASE(downsample, uint8_t, n, downsample(span(out, n), span(bytes, 2 * n), n));
+  CASE(keep_positive, int, n, keep_positive(span(out, n), span(ints, n)));
   CASE(add_bias, float, n, add_bias(span(out, n), span(floats, room), period));
 }
 } // namespace

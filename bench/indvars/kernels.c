@@ -67,3 +67,9 @@ uint32_t stride_walk(const uint32_t *table, size_t size, size_t at, size_t step,
   }
   return sum;
 }
+
+uint32_t skip_random(uint32_t state, size_t n) {
+  while (n--)
+    state = state * 1664525 + 1013904223;
+  return state;
+}

@@ -25,6 +25,7 @@ struct Span {
 extern "C" {
 void vigenere(Span out, Span text, Span key);
 void downsample(Span out, Span input, size_t n);
+size_t keep_positive(Span out, Span input);
 void add_bias(Span cells, Span bias, size_t width);
 #endif
 
@@ -38,6 +39,7 @@ void padded_difference(short *out, const short *in, int n, int reach);
 void quantise(int *out, const int *in, long n, int divisor);
 void hash_buckets(uint64_t *out, const uint64_t *hashes, size_t n, uint64_t buckets);
 uint32_t stride_walk(const uint32_t *table, size_t size, size_t at, size_t step, size_t n);
+uint32_t skip_random(uint32_t state, size_t n);
 
 #ifdef __cplusplus
 }

@@ -38,3 +38,14 @@ pub extern "C" fn add_bias(cells: Span<f32>, bias: Span<f32>, width: usize) {
         *cell += bias[i / width];
     }
 }
+
+#[no_mangle]
+pub extern "C" fn keep_positive(out: Span<i32>, input: Span<i32>) -> usize {
+    let input = input.read();
+    let (out, mut kept) = (&mut out.write()[..input.len()], 0);
+    for &value in input {
+        out[kept] = value;
+        kept += usize::from(value > 0);
+    }
+    kept
+}

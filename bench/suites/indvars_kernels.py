@@ -1,5 +1,7 @@
 """Run time of loops that divide, wrap, clamp or check, with the plugin and without."""
 
+from dataclasses import replace
+
 from bench.kernels import Toolchain, link, measure
 from bench.options import Options
 from bench.table import Ratio, Table
@@ -12,7 +14,9 @@ SIZES = [(4000, period) for period in (1000, 100, 20, 3)] + [(100, 1000), (20, 3
 
 
 def run(options: Options) -> None:
-    stock = Toolchain()
+    # Otherwise the place where a loop happens to land can change its speed by a quarter.
+    stock = Toolchain().plus("-falign-functions=64")
+    stock = replace(stock, rust_flags=(*stock.rust_flags, "-Cllvm-args=-align-all-functions=6"))
     with scratch() as folder:
         driver = folder / "driver.o"
         stock.plus("-O1", "-DMEASURE_SECONDS=0.005").compile(FOLDER / "driver.cpp", driver)
