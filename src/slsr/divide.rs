@@ -9,10 +9,9 @@
 //! The divide stays where the first one was, so no division by zero is new. Constant divisors are
 //! left to the back end, which multiplies instead.
 
-use rustc_hash::FxHashMap;
-
 use super::order::{Order, Position};
-use crate::llvm::{Builder, Flags, Inst, Op, Opcode, Predicate, Value};
+use super::series::{Sum, group};
+use crate::llvm::{Builder, Inst, Op, Opcode, Predicate, Value};
 
 /// A `div` or a `rem` of `base + offset`.
 #[derive(Clone, Copy)]
@@ -52,21 +51,9 @@ pub fn is_division(opcode: Opcode) -> bool {
 
 /// No run has more than `max_chain` steps.
 pub fn find_runs(order: &Order, max_chain: usize) -> Vec<Run> {
-    let mut groups: Vec<(Operands, Vec<Division>)> = Vec::new();
-    let mut latest = FxHashMap::default();
-    for (inst, position) in order.instructions().filter(|pair| is_division(pair.0.opcode())) {
-        let Some((operands, division)) = read(inst, position) else { continue };
-        let index = latest.entry(operands).or_insert(groups.len());
-        let last = groups.get(*index).and_then(|group| group.1.last());
-        if !last.is_some_and(|last| order.are_near(last.position, position)) {
-            *index = groups.len();
-            groups.push((operands, Vec::new()));
-        }
-        groups[*index].1.push(division);
-    }
-
+    let divisions = order.with_opcode(is_division).filter_map(|(inst, at)| read(inst, at));
     let mut runs = Vec::new();
-    for (operands, mut divisions) in groups {
+    for (operands, mut divisions) in group(order, divisions) {
         divisions.sort_by_key(|division| division.offset);
         for consecutive in divisions.chunk_by(|a, b| b.offset.abs_diff(a.offset) <= 1) {
             let part =
@@ -78,7 +65,7 @@ pub fn find_runs(order: &Order, max_chain: usize) -> Vec<Run> {
     runs
 }
 
-fn read(inst: Inst, position: Position) -> Option<(Operands, Division)> {
+fn read(inst: Inst, position: Position) -> Option<(Operands, Position, Division)> {
     inst.ty().int_bits().filter(|bits| (2..128).contains(bits))?;
     let is_signed = matches!(inst.opcode(), Opcode::SDiv | Opcode::SRem);
     let remainder = expanded_remainder(inst);
@@ -88,22 +75,15 @@ fn read(inst: Inst, position: Position) -> Option<(Operands, Division)> {
         _ => value,
     };
     let (dividend, divisor) = (thaw(inst.operand(0)), thaw(inst.operand(1)));
-    let flags = dividend.as_inst().map(Inst::flags).unwrap_or_default();
-    let (base, offset) = match dividend.op() {
-        Op::Binary(opcode, base, number)
-            if opcode == Opcode::Add || flags.contains(Flags::DISJOINT) =>
-        {
-            number.as_i128().map_or((dividend, 0), |offset| (base, offset))
-        }
-        _ => (dividend, 0),
-    };
-    let no_wrap = Flags::DISJOINT | if is_signed { Flags::NSW } else { Flags::NUW };
-    let is_exact = offset == 0 || (offset > 0 && flags.intersects(no_wrap));
+    let Sum { base, offset, is_exact } = Sum::of(dividend, is_signed);
     let is_frozen = dividend != inst.operand(0);
     let division = Division { inst, position, offset, is_exact, remainder, is_frozen };
     // A signed dividend that wraps has no simple relation to the one before it.
-    (!base.is_constant() && !divisor.is_constant() && (is_exact || !is_signed))
-        .then_some((Operands { base, divisor, is_signed }, division))
+    (!base.is_constant() && !divisor.is_constant() && (is_exact || !is_signed)).then_some((
+        Operands { base, divisor, is_signed },
+        position,
+        division,
+    ))
 }
 
 /// Finds `dividend - quotient * divisor` among the first few users of a quotient.

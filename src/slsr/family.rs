@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::graph::{Expr, Graph, NodeId};
 use super::order::Order;
 use super::polynomial::Polynomial;
-use crate::llvm::Loop;
 
 /// Instructions, in program order.
 pub type Family = Vec<NodeId>;
@@ -64,9 +63,8 @@ fn worthwhile_parts(graph: &Graph, order: &Order, family: Family) -> Vec<Family>
     let polynomials = || family.iter().map(|&member| graph.polynomial(member));
     let first = graph.polynomial(family[0]);
     let is_one_row = polynomials().all(|each| each.terms() == first.terms());
-    let header = || order.loop_at(graph.position(family[0])).map(Loop::header);
     let is_counter = |atom: NodeId| match graph[graph.peel_casts(atom)].expr {
-        Expr::Atom(value) => value.as_phi().is_some_and(|phi| Some(phi.block()) == header()),
+        Expr::Atom(value) => order.is_counter(value, graph.position(family[0])),
         _ => false,
     };
     if is_one_row && first.atoms().into_iter().any(is_counter) {

@@ -178,10 +178,14 @@ impl Graph {
         id
     }
 
-    /// Splits a node into another and the constant that it multiplies that one by.
+    /// Splits a node into another and the constant that it multiplies that one by. A shift of a
+    /// multiply is not split further: the shift may be free, and the product may have other uses.
     pub fn peel_factor(&self, mut id: NodeId) -> (NodeId, i128) {
+        let is_shift = |number: i128| number.count_ones() == 1;
         let mut factor = 1i128;
-        while let Expr::Times(inner, number) = self[id].expr {
+        while let Expr::Times(inner, number) = self[id].expr
+            && (factor == 1 || is_shift(number) || !is_shift(factor))
+        {
             (id, factor) = (inner, factor.wrapping_mul(number));
         }
         (id, factor)

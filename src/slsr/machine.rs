@@ -9,6 +9,8 @@ use super::graph::{Expr, Graph, NodeId, Operands};
 use crate::llvm::{Context, Opcode, Target, Type, TypeKind};
 
 const MULTIPLY_COST: i32 = 2;
+/// Every target that compares with a constant at all encodes one of this size.
+const MAX_IMMEDIATE: i128 = 255;
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -17,6 +19,10 @@ pub struct Machine {
     register_bits: u32,
     /// Whether an add can shift an operand left on the way.
     has_shift_add: bool,
+    /// Whether one instruction multiplies and adds, and extends the factors if need be.
+    pub has_multiply_add: bool,
+    /// Whether a branch compares two registers, so that a constant takes an instruction to load.
+    branches_on_registers: bool,
 }
 
 pub struct Selected {
@@ -35,7 +41,23 @@ impl Machine {
         };
         // LLVM does not say, but targets that scale an index in an address also do so in an add.
         let has_shift_add = target.folds_address(cx.types().int(32), 0, 4, 0);
-        Self { target, is_gpu, register_bits, has_shift_add }
+        let triple = cx.function().triple();
+        let branches_on_registers =
+            ["riscv", "mips", "loongarch"].iter().any(|name| triple.starts_with(name));
+        let has_multiply_add = is_gpu || triple.starts_with("aarch64") || triple.starts_with("arm");
+        Self {
+            target,
+            is_gpu,
+            register_bits,
+            has_shift_add,
+            has_multiply_add,
+            branches_on_registers,
+        }
+    }
+
+    /// Whether comparing with this constant costs no more than comparing with a register.
+    pub fn tests_immediate(&self, number: i128) -> bool {
+        !self.branches_on_registers && (0..=MAX_IMMEDIATE).contains(&number)
     }
 
     /// How many more values can usually be live in a short stretch of code without calls.
@@ -100,18 +122,21 @@ impl Machine {
                 let is_shift_add = self.has_shift_add && matches!(factor, 3 | 5 | 9);
                 (if is_shift || is_shift_add { 1 } else { MULTIPLY_COST * words }, smallvec![a])
             }
-            Expr::Mul(a, b) => {
-                // A product of two extended words is one widening multiply.
-                let is_extended = |id| matches!(graph[id].expr, Expr::Cast(..));
-                let words = if is_extended(a) && is_extended(b) { 1 } else { words };
-                (MULTIPLY_COST * words, smallvec![a, b])
-            }
+            Expr::Mul(a, b) => match (graph[a].expr, graph[b].expr) {
+                (Expr::Cast(Opcode::SExt, a), Expr::Cast(Opcode::SExt, b))
+                | (Expr::Cast(Opcode::ZExt, a), Expr::Cast(Opcode::ZExt, b))
+                    if self.has_multiply_add =>
+                {
+                    (MULTIPLY_COST, smallvec![a, b])
+                }
+                _ => (MULTIPLY_COST * words, smallvec![a, b]),
+            },
         };
         Selected { cost, operands }
     }
 
     /// What `node` shifts left, if an add can do that on the way.
-    fn shifted_operand(&self, graph: &Graph, node: NodeId) -> Option<NodeId> {
+    pub fn shifted_operand(&self, graph: &Graph, node: NodeId) -> Option<NodeId> {
         let (unscaled, factor) = graph.peel_factor(node);
         (matches!(factor, 2 | 4 | 8) && self.has_shift_add).then_some(unscaled)
     }

@@ -10,7 +10,8 @@
 //! arithmetic (`import`), and any two differ by a polynomial. Instructions with the same atoms are
 //! a family (`family`). Its members are linked so that their differences are few (`bases`), code
 //! for that is proposed in several ways (`synthesis`), and the cheapest replaces the old code if it
-//! is cheaper still on this target (`plan`, `profit`). `divide` does the like for quotients.
+//! is cheaper still on this target (`plan`, `profit`). `divide` does the like for quotients, and
+//! `guards` for comparisons with a limit.
 //!
 //! # Why it is sound
 //!
@@ -35,6 +36,7 @@ mod cone;
 mod divide;
 mod family;
 mod graph;
+mod guards;
 mod import;
 mod in_bounds;
 mod ledger;
@@ -46,6 +48,7 @@ mod profit;
 mod rewrite;
 mod rows;
 mod screen;
+mod series;
 mod synthesis;
 mod widen;
 
@@ -103,6 +106,7 @@ impl FunctionPass for Slsr {
             }
             (order, changed) = (Order::new(cx), true);
         }
+        changed |= self.reduce_guards(&order);
         if changed { Preserved::CONTROL_FLOW } else { Preserved::ALL }
     }
 }
@@ -141,13 +145,23 @@ impl Slsr {
         order.cx.erase_if_dead(spare);
         !runs.is_empty()
     }
+
+    /// Comes last, because the addresses that a guard protects use its sum until they are reduced.
+    fn reduce_guards(&self, order: &Order) -> bool {
+        let found = guards::find(order, self.min_saving as usize);
+        found.iter().for_each(|series| series.report(order));
+        let pairs: Vec<_> = found.iter().flat_map(|series| series.emit(order)).collect();
+        rewrite::replace(order.cx, &pairs);
+        !found.is_empty()
+    }
 }
 
-/// Whether it multiplies or divides a run-time value. Without that, a function has nothing to gain.
+/// A function with no multiply, divide or guard of a run-time value has nothing to gain.
 fn is_promising(inst: Inst) -> bool {
     match inst.opcode() {
         Opcode::Mul | Opcode::Shl => true,
         Opcode::Gep => !inst.operands().skip(1).all(Value::is_constant),
+        Opcode::ICmp => guards::is_guard(inst),
         opcode => divide::is_division(opcode),
     }
 }

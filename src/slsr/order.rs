@@ -22,6 +22,8 @@ const QUIET: u32 = 128;
 pub struct Order<'a> {
     pub cx: &'a Context,
     instructions: Vec<(Inst, Block)>,
+    /// Beside `instructions`, so that a search need not touch those that it passes over.
+    opcodes: Vec<Opcode>,
     /// By number, the start of each block that is not yet in `positions`.
     unindexed: Vec<Cell<Option<Position>>>,
     positions: RefCell<FxHashMap<Inst, Position>>,
@@ -31,15 +33,19 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     pub fn new(cx: &'a Context) -> Self {
-        let mut instructions = Vec::new();
+        let (mut instructions, mut opcodes) = (Vec::new(), Vec::new());
         let unindexed = vec![Cell::new(None); cx.function().block_number_limit()];
         for block in cx.function().reverse_post_order() {
             unindexed[block.number()].set(Some(Position(instructions.len() as u32)));
-            instructions.extend(block.instructions().map(|inst| (inst, block)));
+            for inst in block.instructions() {
+                instructions.push((inst, block));
+                opcodes.push(inst.opcode());
+            }
         }
         Self {
             cx,
             instructions,
+            opcodes,
             loops: OnceCell::new(),
             unindexed,
             positions: RefCell::default(),
@@ -47,8 +53,13 @@ impl<'a> Order<'a> {
         }
     }
 
-    pub fn instructions(&self) -> impl Iterator<Item = (Inst, Position)> {
-        self.instructions_from(Position::ENTRY)
+    /// The instructions with these opcodes, in order.
+    pub fn with_opcode(
+        &self,
+        is_wanted: impl Fn(Opcode) -> bool,
+    ) -> impl Iterator<Item = (Inst, Position)> {
+        let all = self.opcodes.iter().zip((0..).map(Position));
+        all.filter(move |pair| is_wanted(*pair.0)).map(|pair| (self.inst(pair.1), pair.1))
     }
 
     pub fn instructions_from(&self, first: Position) -> impl Iterator<Item = (Inst, Position)> {
@@ -70,6 +81,12 @@ impl<'a> Order<'a> {
 
     pub fn share_loop(&self, one: Position, other: Position) -> bool {
         self.block(one) == self.block(other) || self.loop_at(one) == self.loop_at(other)
+    }
+
+    /// Whether the value is a phi in the header of the loop around `position`.
+    pub fn is_counter(&self, value: Value, position: Position) -> bool {
+        let header = || self.loop_at(position).map(Loop::header);
+        value.as_phi().is_some_and(|phi| Some(phi.block()) == header())
     }
 
     /// `None` for new and unreachable instructions.

@@ -137,18 +137,22 @@ impl<'a> Planner<'a> {
             let synthesis = Synthesis::new(self.graph, self.order, batch.cone, &batch.chosen);
             let code = synthesis.run(&rows, strategy, self.options.max_chain as usize);
             let total = batch.ledger.total_with(self.graph, members, &code.nodes);
-            // A step back delays the first access, and holds its basis in a register meanwhile.
-            (total + code.backward_steps as i32, strategy, code)
+            // Each step back past the first holds one more basis in a register until it is needed.
+            (total + code.backward_steps.saturating_sub(1) as i32, strategy, code)
         };
         let mut best =
             offer(Strategy { origin: Origin::AsWritten, carries_constants: false, fan: 1 });
+        // Multiply-add instructions match Horner's rule, so it wins a tie.
+        let factored = offer(Strategy { origin: Origin::Factored, ..best.1 });
+        if factored.0 < best.0 + i32::from(self.machine.has_multiply_add) {
+            best = factored;
+        }
         let mut consider = |change: &dyn Fn(Strategy) -> Strategy| {
             let other = offer(change(best.1));
             if other.0 < best.0 {
                 best = other;
             }
         };
-        consider(&|best| Strategy { origin: Origin::Factored, ..best });
         if rows.simplest() != 0 {
             consider(&|best| Strategy { origin: Origin::Centre, ..best });
         }

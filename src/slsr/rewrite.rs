@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Declined;
-use super::graph::{Expr, Graph, NodeId};
+use super::graph::{Expr, Graph, Node, NodeId};
 use super::in_bounds;
+use super::machine::Machine;
 use super::order::{Order, Position};
 use super::plan::Plan;
 use crate::llvm::{Builder, Context, Flags, Inst, Opcode, Type, Value};
@@ -44,8 +45,10 @@ impl Rewrite {
         Ok(Self { plans, steps })
     }
 
-    /// Inserts the new code, and gives each old member with its new value.
-    fn emit(&self, graph: &Graph, order: &Order) -> Vec<(NodeId, Value)> {
+    /// Inserts the new code, and gives each old member with its new value. Adds to `spare` what may
+    /// have no use left.
+    fn emit(&self, graph: &Graph, order: &Order, spare: &mut Vec<Value>) -> Vec<(NodeId, Value)> {
+        let machine = Machine::new(order.cx);
         let mut emitted = FxHashMap::default();
         let value = |emitted: &FxHashMap<NodeId, Value>, node| match (
             graph[node].expr,
@@ -59,9 +62,22 @@ impl Rewrite {
         for &(node, place) in &self.steps {
             let builder = Builder::before(order.inst(place));
             let offset_type = builder.types().int(graph[node].bits);
-            let new = build(&builder, graph[node].expr, graph[node].ty, offset_type, |operand| {
-                value(&emitted, operand)
-            });
+            let Node { expr, ty, .. } = graph[node];
+            // Instruction selection folds a shift into an add only within one block.
+            let operand = |id| {
+                let own = value(&emitted, id);
+                let is_folded = matches!(expr, Expr::Add(..))
+                    && graph[id].position.is_none()
+                    && machine.shifted_operand(graph, id).is_some();
+                match own.as_inst().filter(|it| is_folded && it.block() != order.block(place)) {
+                    Some(far) => {
+                        spare.push(own);
+                        *builder.copy(far)
+                    }
+                    None => own,
+                }
+            };
+            let new = build(&builder, expr, ty, offset_type, operand);
             emitted.insert(node, new);
         }
         let replacements = self.plans.iter().flat_map(|plan| &plan.replacements);
@@ -81,13 +97,16 @@ pub fn apply(graph: &Graph, order: &Order, rewrites: &[Rewrite]) {
     for &node in plans.flat_map(|plan| &plan.reused) {
         order.inst(graph.position(node)).drop_poison_annotations();
     }
-    let mut pairs: Vec<_> = rewrites.iter().flat_map(|each| each.emit(graph, order)).collect();
+    let mut spare = Vec::new();
+    let mut pairs: Vec<_> =
+        rewrites.iter().flat_map(|each| each.emit(graph, order, &mut spare)).collect();
     // A member may be replaced by an earlier one, which may be replaced in turn.
     pairs.sort_by_key(|pair| std::cmp::Reverse(pair.0));
     let pairs = pairs.into_iter().map(|(old, new)| (order.inst(graph.position(old)), new));
     let pairs: Vec<_> = pairs.collect();
     in_bounds::inherit(order, &pairs);
     replace(order.cx, &pairs);
+    order.cx.erase_if_dead(spare);
     in_bounds::mark_accessed(order, pairs.iter().filter_map(|pair| pair.1.as_inst()));
 }
 
@@ -100,7 +119,13 @@ pub fn replace(cx: &Context, pairs: &[(Inst, Value)]) {
     cx.erase_if_dead(pairs.iter().flat_map(|&(old, new)| [new, *old]));
 }
 
-fn build(b: &Builder, expr: Expr, ty: Type, int: Type, value: impl Fn(NodeId) -> Value) -> Value {
+fn build(
+    b: &Builder,
+    expr: Expr,
+    ty: Type,
+    int: Type,
+    mut value: impl FnMut(NodeId) -> Value,
+) -> Value {
     let add = |left, right| match ty.is_pointer() {
         true => b.byte_gep(left, right, Flags::empty()),
         false => b.add(left, right),

@@ -24,20 +24,30 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
+    pub fn is_possible(opcode: Opcode) -> bool {
+        matches!(
+            opcode,
+            Opcode::Add
+                | Opcode::Or
+                | Opcode::Gep
+                | Opcode::SExt
+                | Opcode::ZExt
+                | Opcode::Trunc
+                | Opcode::Sub
+                | Opcode::Mul
+                | Opcode::Shl
+        )
+    }
+
     pub fn of(inst: Inst) -> Option<Self> {
         match inst.opcode() {
-            Opcode::Add
-            | Opcode::Or
-            | Opcode::Gep
-            | Opcode::SExt
-            | Opcode::ZExt
-            | Opcode::Trunc => {
+            Opcode::Sub | Opcode::Mul | Opcode::Shl => Some(Self::Compound),
+            opcode if Self::is_possible(opcode) => {
                 let mut operands = inst.operands();
                 let first = operands.next()?;
                 let is_offset = operands.all(Value::is_constant);
                 Some(if is_offset { Self::Offset(first) } else { Self::Compound })
             }
-            Opcode::Sub | Opcode::Mul | Opcode::Shl => Some(Self::Compound),
             _ => None,
         }
     }
@@ -48,7 +58,7 @@ pub fn screen(order: &Order) -> Vec<Position> {
     let mut signatures = Signatures::default();
     let (mut compounds, mut repeats) = (Vec::new(), Vec::new());
     let mut latest = FxHashMap::default();
-    for (inst, position) in order.instructions() {
+    for (inst, position) in order.with_opcode(Arithmetic::is_possible) {
         if let Some(Arithmetic::Compound) = Arithmetic::of(inst) {
             let (signature, lesser) = signatures.of_compound(inst);
             compounds.push((position, signature));

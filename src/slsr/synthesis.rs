@@ -155,17 +155,20 @@ impl<'a> Synthesis<'a> {
     /// Finds or makes a node.
     fn make(&mut self, expr: Expr, ty: Type, bits: u32) -> NodeId {
         let operation = Operation::new(expr, ty);
+        self.find(operation).unwrap_or_else(|| {
+            let node = self.graph.add(Node { expr: operation.expr, ty, bits, position: None });
+            self.made.insert(operation, node);
+            node
+        })
+    }
+
+    fn find(&self, operation: Operation) -> Option<NodeId> {
         let is_available = |&node: &NodeId| {
             let position = self.graph[node].position;
             position.is_none_or(|it| it != self.place && self.order.dominates(it, self.place))
         };
         let proposed = self.made.get(&operation).or_else(|| self.chosen.get(&operation));
-        let found = proposed.copied().or_else(|| self.cone.find(operation).filter(is_available));
-        found.unwrap_or_else(|| {
-            let node = self.graph.add(Node { expr: operation.expr, ty, bits, position: None });
-            self.made.insert(operation, node);
-            node
-        })
+        proposed.copied().or_else(|| self.cone.find(operation).filter(is_available))
     }
 
     /// Finds or makes a node with the type of `like`.
@@ -194,9 +197,16 @@ impl<'a> Synthesis<'a> {
     }
 
     fn times(&mut self, node: NodeId, number: i128) -> NodeId {
-        match wrap(number, self.graph[node].bits) {
-            1 => node,
-            number => self.make_like(node, Expr::Times(node, number)),
+        let number = wrap(number, self.graph[node].bits);
+        // Addressing modes scale `28*s` to `56*s` for nothing.
+        let scaled = |scale: i128| {
+            let part = Operation::new(Expr::Times(node, number / scale), self.graph[node].ty);
+            let is_product = number % scale == 0 && !number.unsigned_abs().is_power_of_two();
+            Some(Expr::Times(self.find(part).filter(|_| is_product)?, scale))
+        };
+        match [2, 4, 8].into_iter().find_map(scaled) {
+            _ if number == 1 => node,
+            found => self.make_like(node, found.unwrap_or(Expr::Times(node, number))),
         }
     }
 
@@ -216,8 +226,8 @@ impl<'a> Synthesis<'a> {
     /// An integer with at least one term, in the way that the program computes it, if it does.
     fn value(&mut self, sum: &Polynomial) -> NodeId {
         match self.cone.find_value(sum) {
-            Some(node) => self.copy(node),
-            None => self.factored(sum),
+            Some(node) if !matches!(self.graph[node].expr, Expr::Times(..)) => self.copy(node),
+            _ => self.factored(sum),
         }
     }
 

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::iter::zip;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::llvm::{Builder, Context, Flags, Inst, Loop, Op, Opcode, Phi, Preserved, Type, Value};
@@ -41,15 +41,18 @@ impl FunctionPass for WidenIndices {
             .filter(|inst| inst.opcode() == Opcode::SExt)
             .filter_map(Index::read)
             .collect();
-        // A GPU pays twice for wide arithmetic.
-        if indices.is_empty() || cx.target().is_gpu() {
+        if indices.is_empty() {
             return Preserved::ALL;
         }
         let mut numbers = FxHashMap::default();
         let keys: Vec<_> = indices.iter().map(|index| index.key(&mut numbers)).collect();
-        let mut counts = FxHashMap::<_, usize>::default();
-        keys.iter().for_each(|key| *counts.entry(key).or_default() += 1);
-        let chosen = zip(&indices, &keys).filter(|(index, key)| index.pays(cx, counts[key]));
+        let mut relatives = FxHashMap::<_, Relatives>::default();
+        for (index, key) in zip(&indices, &keys) {
+            let own = relatives.entry(key).or_default();
+            own.count += 1;
+            own.rows.insert(index.products[0]);
+        }
+        let chosen = zip(&indices, &keys).filter(|(index, key)| index.pays(cx, &relatives[key]));
         let chosen: Vec<&Index> = chosen.map(|pair| pair.0).collect();
         for &&Index { extension, .. } in &chosen {
             cx.remark("WidenedIndex", extension, || {
@@ -67,6 +70,16 @@ struct Index {
     extension: Inst,
     /// The run-time operands that are not looked into.
     leaves: SmallVec<[Value; 8]>,
+    /// Its products of two variables, the outermost first.
+    products: SmallVec<[Value; 2]>,
+}
+
+/// The indices with the same leaves.
+#[derive(Default)]
+struct Relatives {
+    count: usize,
+    /// Their outermost products.
+    rows: FxHashSet<Value>,
 }
 
 /// An operation that gives the same result at any greater width, unless it is poison.
@@ -87,7 +100,7 @@ impl Index {
         exact_operation(narrow)?;
         let mut leaves = SmallVec::new();
         let (mut pending, mut operations) = (vec![narrow], 0);
-        let (mut has_product, mut has_long_sum) = (false, false);
+        let (mut products, mut has_long_sum) = (SmallVec::new(), false);
         while let Some(value) = pending.pop() {
             let Some((opcode, left, right)) = exact_operation(value) else {
                 leaves.extend((!value.is_constant()).then_some(value));
@@ -97,14 +110,19 @@ impl Index {
             if operations > MAX_OPERATIONS {
                 return None;
             }
-            has_product |= opcode == Opcode::Mul && !left.is_constant() && !right.is_constant();
+            let is_product = opcode == Opcode::Mul && !left.is_constant() && !right.is_constant();
+            products.extend(is_product.then_some(value));
             has_long_sum |= is_sum(value) && (is_sum(left) || is_sum(right));
             pending.extend([left, right]);
         }
         let is_subscript = extension.ty().is_int()
             && narrow.has_one_use()
             && extension.users().all(|user| user.opcode() == Opcode::Gep);
-        (has_product && has_long_sum && is_subscript).then_some(Self { extension, leaves })
+        (!products.is_empty() && has_long_sum && is_subscript).then_some(Self {
+            extension,
+            leaves,
+            products,
+        })
     }
 
     /// The set of its leaves, which related indices share. `numbers` names values as they are met.
@@ -118,15 +136,20 @@ impl Index {
 
     /// Wide code pays where the index has neighbours, or will have them after unrolling. What follows
     /// the counter of a longer loop is left to `indvars` and the back end.
-    fn pays(&self, cx: &Context, related: usize) -> bool {
+    fn pays(&self, cx: &Context, relatives: &Relatives) -> bool {
         let is_legal = |bits: u32| cx.layout().is_legal_int(bits.into());
         let phis = || self.leaves.iter().filter_map(|leaf| leaf.as_phi());
         // A vectorised gather would handle only half as many wide indices at a time.
         let is_regular = |l: Loop| {
             self.leaves.iter().all(|&leaf| leaf.as_phi().is_some() || looks_invariant(l, leaf))
         };
+        // A GPU pays twice for wide arithmetic, and its back end relates all but nested products.
+        let has_neighbours = match cx.target().is_gpu() {
+            true => relatives.rows.len() >= MIN_RELATED && self.products.len() > 1,
+            false => relatives.count >= MIN_RELATED || phis().next().is_some(),
+        };
         self.extension.ty().int_bits().is_some_and(is_legal)
-            && (related >= MIN_RELATED || phis().next().is_some())
+            && has_neighbours
             && phis().all(is_short_counter)
             && cx.loops().around(self.extension.block()).is_none_or(is_regular)
     }

@@ -3,7 +3,7 @@
 // RUN: %clang --target=x86_64-linux-gnu %{check}
 // RUN: %clang --target=aarch64-linux-gnu %{check}
 // RUN: %clang --target=riscv64-linux-gnu %{check}
-// RUN: %clang --target=nvptx64-nvidia-cuda -march=sm_80 %{check}
+// RUN: %clang --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 %{check}
 // RUN: %clang -O2 -g -c -o %t.o %s -Rpass=rust-slsr 2>&1 | FileCheck %s --check-prefix=REMARK
 
 // CHECK-LABEL: Begin function column

@@ -81,3 +81,20 @@ define void @chain(i64 %b, i64 %s) {
   call void (...) @use(i64 %m0, i64 %m1, i64 %m2, i64 %m3, i64 %m4)
   ret void
 }
+
+; The second step is a shift of the first, which the addressing mode does.
+; CHECK-LABEL: @scaled_step(
+; CHECK:      [[STEP:%.*]] = mul i64 %s, 28
+; CHECK:      [[TWO:%.*]] = shl i64 [[STEP]], 1
+; CHECK-NEXT: %third = getelementptr i8, ptr %first, i64 [[TWO]]
+define void @scaled_step(ptr %p, i64 %s) {
+  %first = getelementptr [7 x i32], ptr %p, i64 %s
+  store i32 0, ptr %first
+  %s2 = shl i64 %s, 1
+  %second = getelementptr [7 x i32], ptr %p, i64 %s2
+  store i32 0, ptr %second
+  %s3 = mul i64 %s, 3
+  %third = getelementptr [7 x i32], ptr %p, i64 %s3
+  store i32 0, ptr %third
+  ret void
+}

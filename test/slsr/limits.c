@@ -52,6 +52,14 @@ KERNEL signed_divides(int t, int w) {
   FOUR(REMAINDER);
 }
 
+#define ROWS(test)                                                                                 \
+  do {                                                                                             \
+    _Pragma("clang loop unroll(full)") for (int k = 0; k < 8; k++) note(row + k test rows);        \
+  } while (0)
+
+KERNEL below(int row, int rows) { ROWS(<); }
+KERNEL above(int row, int rows) { ROWS(>); }
+
 int main(void) {
   static const int values[] = {INT_MIN, INT_MIN + 1, -65536,  -7,          -4,          -3,
                                -2,      -1,          0,       1,           2,           3,
@@ -63,6 +71,8 @@ int main(void) {
       int a = values[i], b = values[j];
       products(a, b, values[(i + j) % COUNT]);
       wrapping_indices(base, a, b);
+      if (a <= INT_MAX - 7)
+        below(a, b), above(a, b);
       if (b != 0)
         unsigned_divides(a, b);
       if (a <= INT_MAX - 3)

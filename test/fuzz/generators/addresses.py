@@ -61,15 +61,18 @@ def _family(random: Random, main: Integer) -> list[str]:
             "C[X] += h;",
         ]
     )
+    is_guarded = random.random() < 0.2
+    if is_guarded:
+        test = random.choice(["<", "<", "<=", ">", ">="])
+        use = f"if ({random.choice([b, b, f'(i64){b}'])} + K {test} {u}) sink(X);"
     start, step = random.randint(-2, 2), random.choice([1, 1, 1, -1, 2, 3, 16])
-    constants = [start + step * index for index in range(random.randint(2, 9))]
+    constants = [start + step * index for index in range(random.randint(2, 9) + 4 * is_guarded)]
     if random.random() < 0.15:
         constants.append(random.choice([2**31 - 1, -(2**31) + 1, 2**16, 255]))
-    expressions = (
-        shape.replace("K", f"({constant})").replace("L", f"({random.randint(-1, 1)})")
-        for constant in constants
-    )
-    return [use.replace("X", expression) for expression in expressions]
+    return [
+        use.replace("X", shape).replace("K", f"({k})").replace("L", f"({random.randint(-1, 1)})")
+        for k in constants
+    ]
 
 
 def _under_control_flow(random: Random, statements: list[str]) -> list[str]:
