@@ -52,6 +52,7 @@ impl Inst {
     /// Whether the two give the same result and have the same effects, given the same arguments.
     pub fn does_the_same_as(self, other: Inst) -> bool {
         let callee = |inst: Inst| inst.as_call().map(Call::callee);
-        ffi::does_the_same(self, other) && callee(self) == callee(other)
+        let is_choice = self != other && self.opcode() == super::Opcode::Freeze;
+        !is_choice && ffi::does_the_same(self, other) && callee(self) == callee(other)
     }
 }

@@ -17,7 +17,6 @@ mod machine;
 mod plan;
 mod report;
 mod schedule;
-mod solver;
 mod text;
 mod verdict;
 
@@ -30,7 +29,7 @@ use verdict::{Accepted, Declined};
 
 use crate::llvm::{Context, Loop, Preserved};
 use crate::pass::{Declared, FunctionPass, Param};
-use crate::scop::{Scop, Scops};
+use crate::scop::{Scop, Scops, solver};
 
 /// How many times faster a plan must be expected to run.
 const LEAST_GAIN: f64 = 1.3;

@@ -181,7 +181,7 @@ fn shape(
     let domains: Vec<&Set> = affine.iter().map(|each| each.place.domain()).collect();
     let offsets =
         affine.iter().map(|each| each.offset.as_ref()?.plus(-element.1)).collect::<Option<_>>()?;
-    let mut recovery = Recovery::new(&mut numbers.solver, &domains);
+    let mut recovery = Recovery::new(&mut numbers.prover, &domains);
     let mut shape = recovery.shape(offsets, element.0)?;
     let rows = affine
         .iter()
@@ -210,8 +210,8 @@ fn assume_rows_are_read(
         });
         let ways = ways.filter_map(|part| {
             let mut rows =
-                numbers.solver.shadow(&part).filter(|rows| !numbers.solver.is_empty(rows))?;
-            rows.retain(|row| !numbers.solver.implies(&[], row));
+                numbers.prover.shadow(&part).filter(|rows| !numbers.prover.is_empty(&[rows]))?;
+            rows.retain(|row| !numbers.prover.implies(&[], row));
             let clauses: Vec<_> = rows.iter().map(|row| vec![Polynomial::from(row)]).collect();
             clauses.iter().all(|clause| !clause[0].is_tiny()).then_some(clauses)
         });

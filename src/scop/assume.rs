@@ -22,7 +22,7 @@ impl Numbers<'_> {
     pub fn assume(&mut self, clauses: Vec<Clause>) -> Option<()> {
         for clause in clauses {
             if self.assumed.clauses.iter().all(|known| known.0 != clause) {
-                self.solver.learn(&clause).then_some(())?;
+                self.prover.learn(&clause).then_some(())?;
                 self.assumed.clauses.push((clause, self.assumed.now));
             }
         }
@@ -31,7 +31,7 @@ impl Numbers<'_> {
 
     /// Makes the run-time test compute what the unknown needs.
     pub fn keep(&mut self, var: Var) {
-        for param in self.solver.params_of(var) {
+        for param in self.prover.params_of(var) {
             self.kept_params.insert(param);
             self.invariants.keep(self.params[param]);
         }
@@ -53,14 +53,14 @@ impl Numbers<'_> {
 
     /// Assumes that the condition holds throughout the set, unless it cannot.
     pub fn assume_on(&mut self, condition: &Condition, set: &Set) -> Option<()> {
-        self.assume(self.solver.demand(condition, set)?)
+        self.assume(self.prover.demand(condition, set)?)
     }
 
     /// Assumes that the needs are met throughout the set, unless they cannot be.
     pub fn meet(&mut self, needs: &[Need], set: &Set) -> Option<()> {
         let mut all = Demand::default();
         for need in needs {
-            all.extend(self.solver.demand_need(need, set)?);
+            all.extend(self.prover.demand_need(need, set)?);
         }
         for magnitude in all.magnitudes {
             if magnitude.degree() > 0 && !self.assumed.magnitudes.contains(&magnitude) {

@@ -12,7 +12,7 @@ use super::scalars::add_scalar;
 use super::statements::Statements;
 use super::uses::{self, Uses};
 use super::walk::Walk;
-use super::{checks, fills, limits, tidy};
+use super::{align, checks, fills, limits, tidy};
 use crate::llvm::Inst;
 
 pub fn build(numbers: &mut Numbers) -> Result<Scop> {
@@ -31,9 +31,10 @@ pub fn build(numbers: &mut Numbers) -> Result<Scop> {
     let mut statements = writes(Memory::new(numbers, &walk), &uses, &arrays)?;
     statements.memory.house(&uses.phis, &mut statements.arrays)?;
     let last_writes = live_outs(&mut statements, &results, &mut region)?;
-    let placed = statements.build(&last_writes)?;
+    let mut placed = statements.build(&last_writes)?;
     let mut all_arrays = statements.arrays;
-    let (statements, body) = tidy::tidy(placed, &walk.spans, &mut all_arrays, &numbers.solver);
+    align::align(&mut placed, &mut walk.spans, &mut numbers.prover).ok_or(Why::Wrap.at(blame))?;
+    let (statements, body) = tidy::tidy(placed, &walk.spans, &mut all_arrays, &numbers.prover);
 
     let (invariants, params, quotients, checks, context) = Default::default();
     let mut scop = Scop {
@@ -50,10 +51,10 @@ pub fn build(numbers: &mut Numbers) -> Result<Scop> {
     let on_parameters = checks::on_parameters(&mut scop, numbers, &walk, blame)?;
     let on_overlaps = checks::on_overlaps(&mut scop, numbers, &walk, &arrays, &uses.references)?;
     scop.checks = [on_parameters, on_overlaps].concat();
-    scop.context = numbers.solver.context.clone();
+    scop.context = numbers.prover.context.clone();
     scop.context.retain(|row| {
         row.vars()
-            .flat_map(|var| numbers.solver.params_of(var))
+            .flat_map(|var| numbers.prover.params_of(var))
             .all(|param| numbers.kept_params.contains(&param))
     });
     scop.adopt(numbers);

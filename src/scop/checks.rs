@@ -63,13 +63,13 @@ fn make_safe(id: InvariantId, numbers: &mut Numbers, walk: &Walk) -> Result<Earl
     let place = places.min_by_key(|place| place.time).ok_or(Why::Hoist.at(inst))?;
     if !place.is_certain {
         let is_plausible = |rows: &Vec<_>| {
-            !numbers.solver.is_empty(rows)
+            !numbers.prover.is_empty(&[rows])
                 && rows.iter().all(|row| !Polynomial::from(row).is_tiny())
         };
-        let shadows = place.domain().0.iter().filter_map(|part| numbers.solver.shadow(part));
+        let shadows = place.domain().0.iter().filter_map(|part| numbers.prover.shadow(part));
         for row in shadows.into_iter().find(is_plausible).ok_or(Why::Hoist.at(inst))? {
             let clause = vec![Polynomial::from(&row)];
-            numbers.solver.learn(&clause);
+            numbers.prover.learn(&clause);
             numbers.assumed.clauses.push((clause, place.time - 1));
         }
     }
@@ -102,7 +102,7 @@ pub fn on_parameters(
             let mut params = clause
                 .iter()
                 .flat_map(Polynomial::vars)
-                .flat_map(|var| numbers.solver.params_of(var));
+                .flat_map(|var| numbers.prover.params_of(var));
             params.all(|param| !waiting.contains(&numbers.params[param]))
         };
         let ready = params.extract_if(.., |&mut param| is_ready(&vec![Var::Param(param).into()]));
@@ -208,6 +208,6 @@ fn may_overlap(one: &[(Inst, Value)], other: &[(Inst, Value)], numbers: &Numbers
     if is_one_pointer(one) && is_one_pointer(other) && !aliases.may_overlap(one[0].1, other[0].1) {
         return false;
     }
-    !numbers.solver.spend(one.len() * other.len())
+    !numbers.prover.spend(one.len() * other.len())
         || one.iter().any(|&a| other.iter().any(|&b| aliases.accesses_may_overlap(a, b)))
 }

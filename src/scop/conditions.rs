@@ -70,7 +70,7 @@ impl Numbers<'_> {
                 needs: Vec::new(),
             });
         }
-        if self.depth == limits::RECURSION || !self.solver.spend(4) {
+        if self.depth == limits::RECURSION || !self.prover.spend(4) {
             return None;
         }
         self.depth += 1;
@@ -136,7 +136,7 @@ impl Numbers<'_> {
                 _ => None,
             }
             && self.depth < limits::RECURSION
-            && self.solver.spend(4)
+            && self.prover.spend(4)
         {
             self.depth += 1;
             let tests = [one, other].map(|each| self.compare(predicate, each, right, scene));
@@ -149,8 +149,8 @@ impl Numbers<'_> {
         }
         let [mut a, mut b] =
             [self.linear_at(left, scene.block)?, self.linear_at(right, scene.block)?];
-        a.form = a.form.resolved(&self.solver, scene.domain);
-        b.form = b.form.resolved(&self.solver, scene.domain);
+        a.form = a.form.resolved(&self.prover, scene.domain);
+        b.form = b.form.resolved(&self.prover, scene.domain);
         if a.base != b.base {
             return None;
         }
@@ -223,7 +223,7 @@ impl Numbers<'_> {
         form = Form::from(0).add_scaled(-step.signum(), &form)?;
         if step.abs() > 1 {
             let distance = form.as_plain()?.split(scene.counter?).1.as_affine()?;
-            let whole = &self.solver.quotient(&distance, step.abs()) * step.abs();
+            let whole = &self.prover.quotient(&distance, step.abs()) * step.abs();
             add_needs(
                 &mut needs,
                 &[Need { form: (&(&distance - &whole)).into(), least: Some(0), most: Some(0) }],

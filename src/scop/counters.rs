@@ -7,8 +7,8 @@ use super::conditions::Test;
 use super::demand::Need;
 use super::form::{Condition, Form};
 use super::numbers::{Number, Numbers, add_needs};
-use super::solver::tightened;
-use crate::llvm::{Block, Loop, Op, Opcode, Phi, Value};
+use super::prover::{insert, tightened};
+use crate::llvm::{Block, Inst, Loop, Op, Opcode, Phi, Value};
 
 /// Counters from here on stand for phis whose steps are being found.
 const FIRST_GUESS: usize = 64;
@@ -70,7 +70,7 @@ impl Numbers<'_> {
                 let both = number.form.as_plain().zip(general.form.as_plain());
                 number.base == general.base
                     && both.map_or(number.form == general.form, |(a, b)| {
-                        self.solver.agree_on(&reach.domain, a, b)
+                        self.prover.agree_on(&reach.domain, a, b)
                     })
             })
         };
@@ -105,6 +105,36 @@ impl Numbers<'_> {
             .reduce(|all, each| all.filter(|_| all == each))?
     }
 
+    /// Rust steps an inclusive range by `i != last`. That is 1 wherever the sum makes a difference.
+    pub(super) fn is_step_unless_last(&self, step: Inst) -> bool {
+        let only_user = |inst: Inst| inst.users().next().filter(|_| inst.has_one_use());
+        let matched = || {
+            let l = self
+                .flow
+                .loops
+                .around(step.block())
+                .filter(|_| step.operand(0).ty().int_bits() == Some(1))?;
+            let ends = self.flow.ends(l)?;
+            let Op::Branch(test, on_true, _) = ends.exiting.terminator().op() else { return None };
+            let stays = on_true != ends.exit;
+            let (first, second) = match test.op() {
+                Op::Select(first, yes, second) if !stays && yes.as_u64() == Some(1) => {
+                    (first, second)
+                }
+                Op::Select(first, second, no) if stays && no.as_u64() == Some(0) => (first, second),
+                _ => return None,
+            };
+            let sum =
+                only_user(step).filter(|sum| sum.opcode() == Opcode::Add && test.has_one_use())?;
+            let is_idle_at_end = |user: Inst| {
+                user.as_phi().is_some() && user.block() == l.header()
+                    || *user == second && user.has_one_use()
+            };
+            Some(is_same_test(step.operand(0), first, stays) && sum.users().all(is_idle_at_end))
+        };
+        matched() == Some(true)
+    }
+
     fn start(&mut self, l: Loop) -> Option<Start> {
         if let Some(known) = self.starts.get(&l) {
             return Some(known.clone());
@@ -123,7 +153,7 @@ impl Numbers<'_> {
             }
         }
         // Whatever is being guessed, the loop must get the same counter.
-        if self.solver.depth(start.first.vars()) > FIRST_GUESS {
+        if self.prover.depth(start.first.vars()) > FIRST_GUESS {
             return None;
         }
         self.starts.insert(l, start.clone());
@@ -148,11 +178,11 @@ impl Numbers<'_> {
         let begin = first.form.as_plain()?;
         let step = next.form.as_plain()?.minus(&guess)?;
         let of_needs = next.needs.iter().flat_map(|need| need.form.vars());
-        if next.base == initial.base && self.solver.depth(step.vars().chain(of_needs)) <= depth {
+        if next.base == initial.base && self.prover.depth(step.vars().chain(of_needs)) <= depth {
             let gain = Number { form: Form::Plain(step.times(&counter.minus(begin)?)?), ..next };
             return initial.add_scaled(1, &gain);
         }
-        if self.solver.depth(next.vars()) > FIRST_GUESS {
+        if self.prover.depth(next.vars()) > FIRST_GUESS {
             return None;
         }
         let trailing = self.substituted(&next, Var::Counter(depth), &counter.plus(-1)?)?;
@@ -190,7 +220,7 @@ impl Numbers<'_> {
         let var = Var::Counter(depth);
         let Test { condition, needs } =
             self.staying(test, on_true != ends.exit, ends.exiting, var, entered)?;
-        if self.solver.depth(condition.atoms().into_iter().flat_map(Polynomial::vars)) > depth + 1 {
+        if self.prover.depth(condition.atoms().into_iter().flat_map(Polynomial::vars)) > depth + 1 {
             return None;
         }
         let mut counting =
@@ -204,9 +234,9 @@ impl Numbers<'_> {
                 Condition::NonNegative(atom) if falls(&atom) => {
                     let stays = atom
                         .as_affine()
-                        .filter(|form| self.solver.depth(form.without(var).vars()) <= depth)?;
+                        .filter(|form| self.prover.depth(form.without(var).vars()) <= depth)?;
                     // An iteration runs if the one before it stayed.
-                    counting.upper.push(tightened(&stays + -stays.factor(var)));
+                    insert(&mut counting.upper, tightened(&stays + -stays.factor(var)));
                 }
                 other if other.atoms().into_iter().any(falls) => return None,
                 other => counting.premises.push(other),
@@ -214,7 +244,7 @@ impl Numbers<'_> {
         }
         counting.last = match &counting.upper[..] {
             [] => return None,
-            [only] => Some((&self.solver.quotient(&only.without(var), -only.factor(var))).into()),
+            [only] => Some((&self.prover.quotient(&only.without(var), -only.factor(var))).into()),
             _ => None,
         };
         let counting = Rc::new(counting);
@@ -231,6 +261,19 @@ pub fn lower_bounds(first: &Form) -> Option<Vec<Affine>> {
         Form::Plain(polynomial) => Some(vec![polynomial.as_affine()?]),
         Form::Max(both) => Some([lower_bounds(&both[0])?, lower_bounds(&both[1])?].concat()),
         Form::Min(_) => None,
+    }
+}
+
+/// Whether one condition is the other, or with `truth` false its opposite.
+fn is_same_test(one: Value, other: Value, truth: bool) -> bool {
+    match (one.op(), other.op()) {
+        (Op::Binary(Opcode::Xor, from, ones), _) => {
+            from == other && ones.as_u64() == Some(1) && !truth
+        }
+        (Op::ICmp(p, a, b), Op::ICmp(q, c, d)) => {
+            (p, a, b) == (if truth { q } else { q.inverse() }, c, d)
+        }
+        _ => one == other && truth,
     }
 }
 

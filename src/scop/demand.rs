@@ -6,7 +6,7 @@
 
 use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
 use super::form::{Condition, Form};
-use super::solver::{Solver, insert, tightened};
+use super::prover::{Prover, insert, tightened};
 
 /// At least one of these polynomials in the parameters is at least 0.
 pub type Clause = Vec<Polynomial>;
@@ -53,7 +53,7 @@ pub struct Bound {
     pub denominator: i64,
 }
 
-impl Solver {
+impl Prover {
     /// Lower bounds, each of which holds once the clauses that this adds do.
     pub fn least(
         &self,
@@ -236,7 +236,7 @@ impl Solver {
         let Some(form) = only.as_affine().filter(|form| form.constant < 1 << 24) else {
             return true;
         };
-        let is_possible = !self.is_empty([&form]);
+        let is_possible = !self.is_empty(&[std::slice::from_ref(&form)]);
         insert(&mut self.context, tightened(form));
         is_possible
     }

@@ -29,7 +29,7 @@ pub fn expand(
     let length =
         numbers.at(fill.length, place.block)?.read_as(fill.length.ty().int_bits()?, false)?;
     numbers.meet(&length.needs, place.domain())?;
-    let length = length.form.resolved(&numbers.solver, place.domain()).as_plain()?.clone();
+    let length = length.form.resolved(&numbers.prover, place.domain()).as_plain()?.clone();
 
     let on_same = |(_, (base, _)): &(_, (_, _))| {
         let base = Clone::clone(base);
@@ -46,7 +46,7 @@ pub fn expand(
 
     let offsets = others.iter().filter_map(|each| each.offset.as_ref());
     let mut steps: Vec<Polynomial> =
-        offsets.flat_map(|offset| numbers.solver.steps(offset)).collect();
+        offsets.flat_map(|offset| numbers.prover.steps(offset)).collect();
     steps.sort_by_key(|step| Reverse((step.degree(), step.content())));
     steps.retain(|step| step.as_constant().is_none_or(|step| step >= 8 * bytes as i64));
     let (mut left, mut moved) = (length, Polynomial::default());
@@ -59,7 +59,7 @@ pub fn expand(
         match count {
             Some(count) if is_last || count.as_constant() != Some(1) => {
                 // Two negative factors would make a positive length.
-                numbers.assume(numbers.solver.demand_sign(step, place.domain())?)?;
+                numbers.assume(numbers.prover.demand_sign(step, place.domain())?)?;
                 moved =
                     moved.add_scaled(1, &step.times(&Var::Counter(place.nest.len()).into())?)?;
                 place = repeated(&place, &count, walk);

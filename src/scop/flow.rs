@@ -1,13 +1,14 @@
 //! The control flow of a region, without the edges that the model assumes are never taken.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::decline::{Result, Why};
 use super::limits;
 use crate::llvm::{Block, Inst, Loop, Loops, Op, Opcode, Phi, Value};
 
 /// How many blocks may lie between a failed check and the end of the program.
-const FAILURE_BLOCKS: usize = 8;
+const FAILURE_BLOCKS: usize = 16;
 
 /// A block of one loop, or a whole loop inside it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,16 +80,17 @@ impl Line {
 }
 
 /// Whether the block only leads to a panic, a throw or an abort.
-pub fn is_failure(mut block: Block) -> bool {
-    for _ in 0..FAILURE_BLOCKS {
-        block = match block.terminator().opcode() {
-            Opcode::Unreachable => return true,
-            Opcode::Invoke => block.successors().next().expect("an invoke can return"),
-            _ => match block.terminator().op() {
-                Op::Jump(next) => next,
-                _ => return false,
-            },
-        };
+pub fn is_failure(block: Block) -> bool {
+    // Each path is counted on its own, so a cycle runs into the limit.
+    let mut pending: SmallVec<[Block; 4]> = smallvec![block];
+    for _ in 0..=FAILURE_BLOCKS {
+        let Some(block) = pending.pop() else { return true };
+        match block.terminator().opcode() {
+            Opcode::Unreachable => {}
+            Opcode::Invoke => pending.extend(block.successors().next()),
+            Opcode::Br => pending.extend(block.successors()),
+            _ => return false,
+        }
     }
     false
 }

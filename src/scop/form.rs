@@ -1,7 +1,7 @@
 //! Integers as polynomials under `min` and `max`, and conditions on them.
 
 use super::affine::{Affine, Polynomial, Set, Var};
-use super::solver::Solver;
+use super::prover::Prover;
 
 const MOST_LEAVES: usize = 8;
 
@@ -100,13 +100,13 @@ impl Form {
     }
 
     /// Without each `min` and `max` whose outcome is the same throughout the set.
-    pub fn resolved(&self, solver: &Solver, set: &Set) -> Form {
+    pub fn resolved(&self, prover: &Prover, set: &Set) -> Form {
         let (Form::Min(both) | Form::Max(both)) = self else { return self.clone() };
         let is_max = matches!(self, Form::Max(_));
-        let [one, other] = [0, 1].map(|at| both[at].resolved(solver, set));
+        let [one, other] = [0, 1].map(|at| both[at].resolved(prover, set));
         let wins = |a: &Form, b: &Form| {
             let lead = if is_max { a.add_scaled(-1, b) } else { b.add_scaled(-1, a) };
-            lead.and_then(|lead| lead.at_least(0)).is_some_and(|lead| lead.holds_on(solver, set))
+            lead.and_then(|lead| lead.at_least(0)).is_some_and(|lead| lead.holds_on(prover, set))
         };
         match () {
             () if wins(&one, &other) => one,
@@ -187,9 +187,8 @@ impl Condition {
     }
 
     /// Whether it is affine, and provably true throughout the set.
-    pub fn holds_on(&self, solver: &Solver, set: &Set) -> bool {
-        let misses =
-            |rows: &Vec<_>| set.0.iter().all(|part| solver.is_empty(part.iter().chain(rows)));
+    pub fn holds_on(&self, prover: &Prover, set: &Set) -> bool {
+        let misses = |rows: &Vec<_>| set.0.iter().all(|part| prover.is_empty(&[part, rows]));
         self.negated().to_set().is_some_and(|fails| fails.0.iter().all(misses))
     }
 }

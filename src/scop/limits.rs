@@ -14,11 +14,9 @@ pub const SCALARS: usize = 32;
 pub const PARAMETERS: usize = 32;
 /// Convex parts of one domain.
 pub const PARTS: usize = 6;
-/// Constraints in one system while it is solved.
-pub const CONSTRAINTS: usize = 128;
 /// How far a chain of operands is followed.
 pub const RECURSION: usize = 100;
-/// Steps of the solver for one attempt at a region. A step handles about one constraint.
+/// Steps of the prover for one attempt at a region. A step handles about one constraint.
 pub const WORK: usize = 500_000;
 /// Steps for all attempts in a function, and how many more each of its loops brings.
 pub const FUNCTION_WORK: (usize, usize) = (2 * WORK, 10_000);

@@ -123,7 +123,7 @@ impl<'a, 'b> Memory<'a, 'b> {
     /// The cells that the phi's inputs suggest.
     fn candidates(&mut self, phi: Phi, open: &mut Vec<Phi>) -> Vec<Cell> {
         let mut found: Vec<Cell> = Vec::new();
-        if open.contains(&phi) || open.len() == LONGEST_CHAIN || !self.numbers.solver.spend(8) {
+        if open.contains(&phi) || open.len() == LONGEST_CHAIN || !self.numbers.prover.spend(8) {
             return found;
         }
         open.push(phi);
@@ -172,7 +172,7 @@ impl<'a, 'b> Memory<'a, 'b> {
         let defined = value.as_inst().and_then(|inst| self.walk.places.get(&inst));
         let mut copies: Vec<_> =
             homes.into_iter().filter_map(|cell| Some((cell, defined?.clone()))).collect();
-        self.numbers.solver.spend(1 + self.writes.len() / 16);
+        self.numbers.prover.spend(1 + self.writes.len() / 16);
         for write in self.writes.iter().rev() {
             if write.value == Some(value)
                 && write.place.time < place.time
@@ -198,7 +198,7 @@ impl<'a, 'b> Memory<'a, 'b> {
             }
             reach = &span.entered;
         }
-        reach.covers(&place.reach, &self.numbers.solver)
+        reach.covers(&place.reach, &self.numbers.prover)
     }
 
     fn seen_from(&mut self, mut cell: Cell, since: &Place, place: &Place) -> Option<Cell> {
@@ -214,12 +214,12 @@ impl<'a, 'b> Memory<'a, 'b> {
 
     /// The cell at one value of its innermost counter, which need not be known if it plays no part.
     fn fixed(&mut self, cell: &Cell, depth: usize, value: Option<&Affine>) -> Option<Cell> {
-        let (mut cell, solver) =
-            (cell.pointer.is_none().then(|| cell.clone())?, &mut self.numbers.solver);
+        let (mut cell, prover) =
+            (cell.pointer.is_none().then(|| cell.clone())?, &mut self.numbers.prover);
         for subscript in &mut cell.subscripts {
-            if solver.depth(subscript.vars()) > depth {
+            if prover.depth(subscript.vars()) > depth {
                 *subscript =
-                    solver.substitute_affine(subscript, &[(Var::Counter(depth), value?.into())])?;
+                    prover.substitute_affine(subscript, &[(Var::Counter(depth), value?.into())])?;
             }
         }
         Some(cell)
@@ -228,7 +228,7 @@ impl<'a, 'b> Memory<'a, 'b> {
     fn is_same(&self, one: &Cell, other: &Cell, place: &Place) -> bool {
         let mut pairs = one.subscripts.iter().zip(&other.subscripts);
         (one.array, one.pointer, other.pointer) == (other.array, None, None)
-            && pairs.all(|(a, b)| self.numbers.solver.are_equal_on(place.domain(), a, b))
+            && pairs.all(|(a, b)| self.numbers.prover.are_equal_on(place.domain(), a, b))
     }
 
     /// Whether nothing writes to the cell between the two places.
@@ -259,14 +259,14 @@ impl<'a, 'b> Memory<'a, 'b> {
         since: &Place,
         place: &Place,
     ) -> Option<bool> {
-        let (Write { place: at, cell: written, .. }, solver) =
-            (&self.writes[write], &mut self.numbers.solver);
+        let (Write { place: at, cell: written, .. }, prover) =
+            (&self.writes[write], &mut self.numbers.prover);
         let other = |depth| Affine::from(Var::Counter(OTHER + depth));
         let renaming: Vec<_> = (depth..at.nest.len())
             .map(|each| (Var::Counter(each), Polynomial::from(&other(each))))
             .collect();
-        let mut renamed = |form: &Affine| match solver.depth(form.vars()) > depth {
-            true => solver.substitute_affine(form, &renaming),
+        let mut renamed = |form: &Affine| match prover.depth(form.vars()) > depth {
+            true => prover.substitute_affine(form, &renaming),
             false => Some(form.clone()),
         };
         let mut rows = Conjunction::new();
@@ -290,11 +290,7 @@ impl<'a, 'b> Memory<'a, 'b> {
         let parts = at.domain().0.iter().map(|part| part.iter().map(&mut renamed).collect());
         let parts: Vec<Conjunction> = parts.collect::<Option<_>>()?;
         let meets = |theirs: &Conjunction| {
-            place
-                .domain()
-                .0
-                .iter()
-                .any(|mine| !solver.is_empty(rows.iter().chain(mine).chain(theirs)))
+            place.domain().0.iter().any(|mine| !prover.is_empty(&[&rows, mine, theirs]))
         };
         Some(parts.iter().any(meets))
     }

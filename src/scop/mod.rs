@@ -10,9 +10,10 @@
 //! 5. [`statements`] makes one statement of each write;
 //! 6. [`checks`] turns all that has been [`assume`]d on the way into a run-time test.
 //!
-//! Nothing is taken on trust from `nsw` or `inbounds`: what the [`solver`] cannot prove is tested.
+//! Nothing is taken on trust from `nsw` or `inbounds`: what the [`prover`] cannot prove is tested.
 
 mod affine;
+mod align;
 mod arrays;
 mod assume;
 mod build;
@@ -33,13 +34,14 @@ mod notation;
 mod numbers;
 mod polynomial;
 mod print;
+mod prover;
 mod ranges;
 mod reach;
 mod regions;
 mod renumber;
 mod scalars;
 mod shape;
-mod solver;
+pub mod solver;
 mod statements;
 mod subscripts;
 mod survey;

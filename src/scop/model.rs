@@ -139,7 +139,8 @@ pub enum Node {
 }
 
 /// A loop whose counter goes up by 1. Where the source counts up by 1 it is the source's counter;
-/// where the source counts down by 1, its negation; otherwise it counts from 0.
+/// where the source counts down by 1, its negation; otherwise it counts from 0. It is then shifted
+/// by a constant if that makes it the subscript of what the loop writes.
 #[derive(Clone, Debug)]
 pub struct Band {
     /// `None` for the loop that a `memset` or `memcpy` stands for.
@@ -224,6 +225,22 @@ impl Statement {
     pub fn accesses(&self) -> impl Iterator<Item = &Access> {
         self.reads.iter().chain([&self.write])
     }
+
+    /// Every affine form in it.
+    pub fn forms_mut(&mut self) -> Vec<&mut Affine> {
+        let mut forms: Vec<&mut Affine> = self.domain.0.iter_mut().flatten().collect();
+        forms.extend(
+            self.reads.iter_mut().chain([&mut self.write]).flat_map(|each| &mut each.subscripts),
+        );
+        for expr in &mut self.exprs {
+            match expr {
+                Expr::Affine(form, _) => forms.push(form),
+                Expr::Within(set) => forms.extend(set.0.iter_mut().flatten()),
+                _ => {}
+            }
+        }
+        forms
+    }
 }
 
 impl Access {
@@ -235,6 +252,14 @@ impl Access {
 }
 
 impl Expr {
+    /// Whether both have the same value, if their operands' numbers mean the same.
+    pub fn is_like(&self, other: &Expr) -> bool {
+        match (self, other) {
+            (Expr::Copy(a, of_a), Expr::Copy(b, of_b)) => of_a == of_b && a.does_the_same_as(*b),
+            _ => self == other,
+        }
+    }
+
     pub fn operands(&self) -> Vec<ExprId> {
         self.clone().operands_mut().into_iter().map(|id| *id).collect()
     }

@@ -19,8 +19,8 @@ use super::invariants::{Claimed, Invariants};
 use super::limits;
 use super::model::InvariantId;
 use super::polynomial::LARGEST_FACTOR;
+use super::prover::Prover;
 use super::reach::Place;
-use super::solver::Solver;
 use crate::address::{Address, wrap};
 use crate::llvm::{Block, Call, Context, Flags, Gep, Inst, Loop, Op, Opcode, Value};
 
@@ -43,7 +43,7 @@ pub struct Numbers<'a> {
     pub cx: &'a Context,
     pub flow: Flow,
     pub invariants: Invariants<'a>,
-    pub solver: Solver,
+    pub prover: Prover,
     pub params: Vec<InvariantId>,
     /// The parameters that the model has come to use.
     pub kept_params: FxHashSet<usize>,
@@ -144,7 +144,7 @@ impl<'a> Numbers<'a> {
             cx,
             invariants: Invariants::new(cx, &flow, pinned, claimed),
             flow,
-            solver: Solver::new(work),
+            prover: Prover::new(work),
             params: Vec::new(),
             kept_params: FxHashSet::default(),
             assumed: Assumptions::default(),
@@ -173,7 +173,7 @@ impl<'a> Numbers<'a> {
                 break;
             }
             let depth = self.flow.depth(l);
-            if self.solver.depth(number.vars()) > depth {
+            if self.prover.depth(number.vars()) > depth {
                 let last = self.counting(l)?.last.clone()?;
                 number = self.substituted(&number, Var::Counter(depth), &last)?;
             }
@@ -192,15 +192,15 @@ impl<'a> Numbers<'a> {
 
     pub fn substituted(&mut self, number: &Number, var: Var, by: &Polynomial) -> Option<Number> {
         let by = [(var, by.clone())];
-        let solver = &mut self.solver;
+        let prover = &mut self.prover;
         let base = match &number.base {
             Some(Base::Row(table, offset)) => {
-                Some(Base::Row(*table, solver.substitute(offset, &by)?))
+                Some(Base::Row(*table, prover.substitute(offset, &by)?))
             }
             other => other.clone(),
         };
         let mut change = |form: &Form| {
-            form.map(false, &mut |leaf| solver.substitute(leaf, &by).map(Form::Plain))
+            form.map(false, &mut |leaf| prover.substitute(leaf, &by).map(Form::Plain))
         };
         let needs =
             number.needs.iter().map(|need| Some(Need { form: change(&need.form)?, ..*need }));
@@ -231,7 +231,7 @@ impl<'a> Numbers<'a> {
         if value.is_constant() && !is_address {
             return Some(Form::from(small(value.as_i64()?.into())?).into());
         }
-        if self.depth == limits::RECURSION || !self.solver.spend(4) {
+        if self.depth == limits::RECURSION || !self.prover.spend(4) {
             return None;
         }
         self.depth += 1;
@@ -263,6 +263,9 @@ impl<'a> Numbers<'a> {
             Op::Binary(opcode, left, right) => self.binary(inst, opcode, left, right),
             Op::Cast(Opcode::Trunc, from) => {
                 self.at(from, block).filter(|number| self.is_worth_reading(inst, number))
+            }
+            Op::Cast(Opcode::ZExt, _) if self.is_step_unless_last(inst) => {
+                Some(Form::from(1).into())
             }
             Op::Cast(opcode @ (Opcode::SExt | Opcode::ZExt), from) => {
                 let bits = from.ty().int_bits()?;
@@ -298,7 +301,7 @@ impl<'a> Numbers<'a> {
 
     /// A truncated invariant may be any part of a larger value, such as a pair in one register.
     fn is_worth_reading(&mut self, trunc: Inst, number: &Number) -> bool {
-        self.solver.depth(number.form.vars()) > 0
+        self.prover.depth(number.form.vars()) > 0
             || trunc.flags().intersects(Flags::NSW | Flags::NUW)
             || trunc.operand(0).as_inst().is_some_and(|from| from.opcode() != Opcode::Load)
     }
@@ -373,8 +376,8 @@ impl<'a> Numbers<'a> {
         let dividend = number.form.as_plain()?;
         let quotient = match dividend.divided_exactly(divisor) {
             Some(quotient) => quotient,
-            None if self.solver.depth(dividend.vars()) == 0 => return None,
-            None => (&self.solver.quotient(&dividend.as_affine()?, divisor)).into(),
+            None if self.prover.depth(dividend.vars()) == 0 => return None,
+            None => (&self.prover.quotient(&dividend.as_affine()?, divisor)).into(),
         };
         let result =
             if is_remainder { dividend.add_scaled(-divisor, &quotient)? } else { quotient };
@@ -415,8 +418,8 @@ impl<'a> Numbers<'a> {
             }
             _ => Form::extreme(is_max, left.form.clone(), right.form.clone()),
         };
-        let form = form?.resolved(&self.solver, &Set(vec![Vec::new()]));
-        let is_useful = form.as_plain().is_some() || self.solver.depth(form.vars()) > 0;
+        let form = form?.resolved(&self.prover, &Set(vec![Vec::new()]));
+        let is_useful = form.as_plain().is_some() || self.prover.depth(form.vars()) > 0;
         is_useful.then(|| Number { form, ..left }.with_needs(&right.needs))
     }
 }

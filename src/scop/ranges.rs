@@ -4,8 +4,8 @@ use super::affine::{Polynomial, Var};
 use super::demand::Clause;
 use super::model::{Check, Quotient, Scop};
 use super::numbers::Numbers;
+use super::prover::tightened;
 use super::reach::Time;
-use super::solver::tightened;
 
 /// No polynomial may exceed 2 to this power.
 const BITS: u32 = 60;
@@ -34,7 +34,7 @@ impl Ranges {
         let mut ranges = Ranges {
             ranges: natural.clone(),
             natural,
-            quotients: numbers.solver.quotients.clone(),
+            quotients: numbers.prover.quotients.clone(),
         };
         let rows = scop.statements.iter().flat_map(|each| each.domain.0.iter().flatten());
         let rows: Vec<Polynomial> = rows.map(Polynomial::from).collect();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::affine::{Conjunction, Set};
-use super::solver::{Solver, insert};
+use super::prover::{Prover, insert};
 use crate::llvm::{Block, Value};
 
 const MOST_PATHS: usize = 8;
@@ -86,13 +86,13 @@ impl Reach {
         Rc::new(Reach { domain: bound(&self.domain), paths: paths.collect() })
     }
 
-    pub fn within(&self, set: &Set, solver: &Solver) -> Option<Rc<Reach>> {
+    pub fn within(&self, set: &Set, prover: &Prover) -> Option<Rc<Reach>> {
         let mut paths = Vec::new();
         for path in &self.paths {
-            paths.push(Path { set: solver.intersection(&path.set, set)?, ..path.clone() });
+            paths.push(Path { set: prover.intersection(&path.set, set)?, ..path.clone() });
         }
         paths.retain(|path| !path.set.0.is_empty());
-        Reach::from_paths(paths, solver)
+        Reach::from_paths(paths, prover)
     }
 
     pub fn given(&self, literal: Literal) -> Rc<Reach> {
@@ -102,7 +102,7 @@ impl Reach {
     }
 
     /// `None` if it takes too many paths or parts.
-    pub fn union(all: &[Rc<Reach>], solver: &Solver) -> Option<Rc<Reach>> {
+    pub fn union(all: &[Rc<Reach>], prover: &Prover) -> Option<Rc<Reach>> {
         if let [only] = all {
             return Some(only.clone());
         }
@@ -110,7 +110,7 @@ impl Reach {
         let mut done: Vec<Path> = Vec::new();
         while let Some(mut path) = pending.pop() {
             if let Some(at) = done.iter().position(|other| other.literals == path.literals) {
-                path.set = solver.coalesced([done.remove(at).set.0, path.set.0].concat())?;
+                path.set = prover.coalesced([done.remove(at).set.0, path.set.0].concat())?;
             } else if let Some(at) = done.iter().position(|other| other.complements(&path)) {
                 done.remove(at);
                 path.literals.pop();
@@ -120,23 +120,23 @@ impl Reach {
             }
             pending.push(path);
         }
-        Reach::from_paths(done, solver)
+        Reach::from_paths(done, prover)
     }
 
-    fn from_paths(paths: Vec<Path>, solver: &Solver) -> Option<Rc<Reach>> {
+    fn from_paths(paths: Vec<Path>, prover: &Prover) -> Option<Rc<Reach>> {
         let domain = match &paths[..] {
             [only] => only.set.clone(),
-            _ => solver.coalesced(paths.iter().flat_map(|path| path.set.0.clone()).collect())?,
+            _ => prover.coalesced(paths.iter().flat_map(|path| path.set.0.clone()).collect())?,
         };
         (paths.len() <= MOST_PATHS).then(|| Rc::new(Reach { domain, paths }))
     }
 
     /// Whether this is reached whenever the other is.
-    pub fn covers(self: &Rc<Reach>, other: &Rc<Reach>, solver: &Solver) -> bool {
+    pub fn covers(self: &Rc<Reach>, other: &Rc<Reach>, prover: &Prover) -> bool {
         let covers = |mine: &Path| {
             other.paths.iter().all(|path| path.literals.starts_with(&mine.literals))
                 && other.domain.0.iter().all(|part| {
-                    mine.set.0.iter().any(|rows| rows.iter().all(|row| solver.implies(part, row)))
+                    mine.set.0.iter().any(|rows| rows.iter().all(|row| prover.implies(part, row)))
                 })
         };
         Rc::ptr_eq(self, other) || self.paths.iter().any(covers)

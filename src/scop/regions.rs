@@ -174,9 +174,9 @@ impl Finder<'_> {
             let flow = Flow::new(line.clone(), self.cx.loops());
             let mut numbers = Numbers::new(self.cx, flow, &pinned, &self.claimed, work);
             let built = build(&mut numbers);
-            self.work_left -= work - numbers.solver.work_left();
+            self.work_left -= work - numbers.prover.work_left();
             match built {
-                _ if numbers.solver.work_left() == 0 => return Err(exhausted),
+                _ if numbers.prover.work_left() == 0 => return Err(exhausted),
                 // It may do as a value that is read where the old code reads it.
                 Err(declined) if declined.why == Why::Hoist && pinned.len() < MOST_PINNED => {
                     pinned.push(declined.at);

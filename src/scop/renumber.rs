@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::affine::{Affine, Polynomial, Var};
-use super::model::{Check, Expr, Invariant, InvariantId, LiveOut, Node, Param, Scop, Storage};
+use super::model::{
+    Check, Expr, Invariant, InvariantId, LiveOut, Node, Param, Scop, Statement, Storage,
+};
 use super::numbers::Numbers;
 
 /// isl's parser keeps these for itself.
@@ -21,23 +23,7 @@ impl Scop {
             forms.extend(dimension.lowest.iter_mut().chain(&mut dimension.highest));
             polynomials.push(&mut dimension.stride);
         }
-        for statement in &mut self.statements {
-            forms.extend(statement.domain.0.iter_mut().flatten());
-            forms.extend(
-                statement
-                    .reads
-                    .iter_mut()
-                    .chain([&mut statement.write])
-                    .flat_map(|each| &mut each.subscripts),
-            );
-            for expr in &mut statement.exprs {
-                match expr {
-                    Expr::Affine(form, _) => forms.push(form),
-                    Expr::Within(set) => forms.extend(set.0.iter_mut().flatten()),
-                    _ => {}
-                }
-            }
-        }
+        forms.extend(self.statements.iter_mut().flat_map(Statement::forms_mut));
         let mut pending: Vec<&mut Node> = self.body.iter_mut().collect();
         while let Some(node) = pending.pop() {
             if let Node::Loop(band) = node {
@@ -87,7 +73,7 @@ impl Scop {
 
     /// Takes over what has been kept.
     pub(super) fn adopt(&mut self, numbers: &Numbers) {
-        let (invariants, quotients) = (&numbers.invariants, &numbers.solver.quotients);
+        let (invariants, quotients) = (&numbers.invariants, &numbers.prover.quotients);
         let params: Vec<usize> =
             (0..numbers.params.len()).filter(|param| numbers.kept_params.contains(param)).collect();
         let ids: Vec<InvariantId> =

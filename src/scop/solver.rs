@@ -1,303 +1,313 @@
-//! Questions about small systems of inequalities, by Fourier-Motzkin elimination.
+//! Fourier-Motzkin elimination, for the thousands of small questions that models raise.
 //!
-//! It reasons over the rationals and rounds each constraint inwards, so "empty" and "implied" are
-//! proofs, while their opposites only mean that there is none.
+//! It rounds to integers at each step, so it is exact where factors are 1 or -1. Elsewhere, and past
+//! its limits, it errs towards a larger set: a dependence too many, or a loop that is too long.
 
 use std::cell::Cell;
 
 use num_integer::Integer;
 use smallvec::SmallVec;
 
-use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
-use super::limits;
-use super::model::Quotient;
+use super::affine::{Affine, Conjunction, Var};
 
-/// The unknowns of one model, what is known of them, and the work that is left.
+const MAX_UNKNOWNS: usize = 32;
+const MAX_CONSTRAINTS: usize = 120;
+const MAX_FACTOR: i32 = 1 << 14;
+const MAX_CONSTANT: i64 = 1 << 40;
+
+/// Answers questions, and counts the work that they take.
+#[derive(Default)]
 pub struct Solver {
-    pub quotients: Vec<Quotient>,
-    /// Constraints on the parameters that hold wherever the model is used.
-    pub context: Conjunction,
-    work_left: Cell<usize>,
+    work: Cell<u64>,
 }
 
-/// `form < 0`, as a constraint.
-pub fn opposite(form: &Affine) -> Affine {
-    &-form + -1
+/// `low <= high`.
+pub fn at_most(low: &Affine, high: &Affine) -> Affine {
+    high - low
 }
 
-/// The same constraint on integers, with the least factors.
-pub fn tightened(mut form: Affine) -> Affine {
-    let divisor = form.terms.iter().fold(0, |all, term| all.gcd(&term.1));
-    if divisor > 1 {
-        form.terms.iter_mut().for_each(|term| term.1 /= divisor);
-        form.constant = form.constant.div_euclid(divisor);
-    }
-    form
+/// `low < high`.
+pub fn below(low: &Affine, high: &Affine) -> Affine {
+    &(high - low) + -1
 }
 
-/// Adds a constraint, unless a parallel one is stricter.
-pub fn insert(rows: &mut Conjunction, form: Affine) {
-    if form.terms.is_empty() && form.constant >= 0 {
-        return;
-    }
-    match rows.iter_mut().find(|row| row.terms == form.terms) {
-        Some(row) => row.constant = row.constant.min(form.constant),
-        None => rows.push(form),
-    }
+/// The constraint that holds exactly where this one does not.
+pub fn negation(constraint: &Affine) -> Affine {
+    &-constraint + -1
+}
+
+/// `a == b`.
+pub fn equal(a: &Affine, b: &Affine) -> [Affine; 2] {
+    [a - b, b - a]
+}
+
+/// Replaces all variables at once. Those for which `value` gives nothing stay.
+pub fn replace(form: &Affine, value: impl Fn(Var) -> Option<Affine>) -> Affine {
+    form.terms.iter().fold(Affine::from(form.constant), |sum, &(var, factor)| {
+        let value = value(var).unwrap_or_else(|| var.into());
+        sum.checked_add_scaled(factor, &value).expect("a model's numbers are far from overflowing")
+    })
 }
 
 impl Solver {
-    pub fn new(work: usize) -> Solver {
-        Solver { quotients: Vec::new(), context: Vec::new(), work_left: Cell::new(work) }
+    /// The constraints handled so far.
+    pub fn work(&self) -> u64 {
+        self.work.get()
     }
 
-    /// Says whether there was that much left.
-    pub fn spend(&self, work: usize) -> bool {
-        self.work_left.set(self.work_left.get().saturating_sub(work));
-        self.work_left.get() > 0
+    /// Whether some point may meet all the constraints.
+    pub fn is_feasible(&self, parts: &[&[Affine]]) -> bool {
+        self.solve(parts, |_| true).is_some()
     }
 
-    pub fn work_left(&self) -> usize {
-        self.work_left.get()
+    pub fn implies(&self, parts: &[&[Affine]], constraint: &Affine) -> bool {
+        let is_plain = |known: &Affine| {
+            known.terms == constraint.terms && known.constant <= constraint.constant
+        };
+        parts.iter().copied().flatten().any(is_plain)
+            || !self.is_feasible(&[parts, &[&[negation(constraint)]]].concat())
     }
 
-    /// `floor(dividend / divisor)`, for a positive divisor.
-    pub fn quotient(&mut self, dividend: &Affine, divisor: i64) -> Affine {
-        if dividend.terms.iter().all(|term| term.1 % divisor == 0) {
-            let terms = dividend.terms.iter().map(|&(var, factor)| (var, factor / divisor));
-            return Affine {
-                terms: terms.collect(),
-                constant: dividend.constant.div_euclid(divisor),
-            };
-        }
-        let quotient = Quotient { dividend: dividend.clone(), divisor };
-        let known = self.quotients.iter().position(|each| *each == quotient);
-        Affine::from(Var::Quotient(known.unwrap_or_else(|| {
-            self.quotients.push(quotient);
-            self.quotients.len() - 1
-        })))
-    }
-
-    /// How many loops must surround a use of the unknown: 0 if it depends on no counter.
-    pub fn depth_of(&self, var: Var) -> usize {
-        match var {
-            Var::Param(_) => 0,
-            Var::Counter(depth) => depth + 1,
-            Var::Quotient(index) => self.depth(self.quotients[index].dividend.vars()),
-        }
-    }
-
-    pub fn depth(&self, vars: impl IntoIterator<Item = Var>) -> usize {
-        vars.into_iter().map(|var| self.depth_of(var)).max().unwrap_or(0)
-    }
-
-    /// The parameters that the unknown is made of, with repeats.
-    pub fn params_of(&self, var: Var) -> Vec<usize> {
-        match var {
-            Var::Param(param) => vec![param],
-            Var::Counter(_) => Vec::new(),
-            Var::Quotient(index) => {
-                self.quotients[index].dividend.vars().flat_map(|var| self.params_of(var)).collect()
-            }
-        }
-    }
-
-    /// Replaces counters, also inside quotients.
-    pub fn substitute(&mut self, of: &Polynomial, by: &[(Var, Polynomial)]) -> Option<Polynomial> {
-        let mut all = by.to_vec();
-        for var in of.vars() {
-            if let Var::Quotient(index) = var
-                && self.depth_of(var) > 0
-                && all.iter().all(|each| each.0 != var)
+    /// The constraints that follow neither from the others nor from what is `known`.
+    pub fn simplify(&self, mut constraints: Conjunction, known: &[Affine]) -> Conjunction {
+        // The most intricate go first, so that of two which say the same the simpler stays.
+        constraints.sort_by_key(|each| each.terms.len());
+        for at in (0..constraints.len()).rev() {
+            if self.implies(&[known, &constraints[..at], &constraints[at + 1..]], &constraints[at])
             {
-                let Quotient { dividend, divisor } = self.quotients[index].clone();
-                let dividend = self.substitute(&(&dividend).into(), by)?.as_affine()?;
-                all.push((var, (&self.quotient(&dividend, divisor)).into()));
+                constraints.remove(at);
             }
         }
-        of.substitute(&all)
+        constraints
     }
 
-    pub fn substitute_affine(&mut self, of: &Affine, by: &[(Var, Polynomial)]) -> Option<Affine> {
-        self.substitute(&of.into(), by)?.as_affine()
+    /// The greatest value of a form, if it has one that is a number.
+    pub fn maximum(&self, parts: &[&[Affine]], form: &Affine) -> Option<i64> {
+        let result = Var::Counter(usize::MAX);
+        let reached = [at_most(&result.into(), form)];
+        let bounds = self.solve(&[parts, &[&reached]].concat(), |var| var != result)?;
+        bounds.rows.first().map(|bound| bound.constant)
     }
 
-    /// Adds the constraints that define each quotient that the rows or `more` name.
-    pub fn define_quotients(&self, rows: &mut Conjunction, more: impl IntoIterator<Item = Var>) {
-        let more: SmallVec<[Var; 8]> = more.into_iter().collect();
-        for (index, Quotient { dividend, divisor }) in self.quotients.iter().enumerate().rev() {
-            let var = Var::Quotient(index);
-            if more.contains(&var) || rows.iter().any(|row| row.factor(var) != 0) {
-                let remainder = dividend - &(&Affine::from(var) * *divisor);
-                insert(rows, &-&remainder + (divisor - 1));
-                insert(rows, remainder);
-            }
-        }
-    }
-
-    /// Projects `var` out. The result may be larger than the true shadow; it says if it is not.
-    pub fn eliminate(&self, rows: &mut Conjunction, var: Var) -> bool {
-        let bounds: SmallVec<[Affine; 8]> =
-            rows.extract_if(.., |row| row.factor(var) != 0).collect();
-        let mut is_exact = true;
-        for lower in bounds.iter().filter(|row| row.factor(var) > 0) {
-            for upper in bounds.iter().filter(|row| row.factor(var) < 0) {
-                if rows.len() > limits::CONSTRAINTS || !self.spend(1 + rows.len() / 8) {
-                    return false;
-                }
-                let (a, b) = (lower.factor(var), -upper.factor(var));
-                let sum = match b {
-                    1 => lower.checked_add_scaled(a, upper),
-                    _ => (Affine::default().checked_add_scaled(b, lower))
-                        .and_then(|sum| sum.checked_add_scaled(a, upper)),
-                };
-                let sum = sum.filter(is_modest);
-                is_exact &= sum.is_some() && (a == 1 || b == 1);
-                sum.into_iter().for_each(|sum| insert(rows, tightened(sum)));
-            }
-        }
-        is_exact
-    }
-
-    /// Whether no point meets the constraints and the context.
-    pub fn is_empty<'a>(&self, constraints: impl IntoIterator<Item = &'a Affine>) -> bool {
-        let mut rows = Vec::with_capacity(32);
-        rows.extend_from_slice(&self.context);
-        constraints.into_iter().for_each(|row| insert(&mut rows, tightened(row.clone())));
-        self.define_quotients(&mut rows, []);
-        while self.spend(rows.len()) {
-            // How many lower and upper bounds each unknown has.
-            let mut counts: SmallVec<[(Var, [usize; 2]); 16]> = SmallVec::new();
-            for row in &rows {
-                if row.terms.is_empty() {
-                    return true;
-                }
-                for &(var, factor) in &row.terms {
-                    let at = counts.iter().position(|each| each.0 == var).unwrap_or_else(|| {
-                        counts.push((var, [0, 0]));
-                        counts.len() - 1
-                    });
-                    counts[at].1[usize::from(factor < 0)] += 1;
-                }
-            }
-            let is_free = |var| counts.iter().any(|each| each.0 == var && each.1.contains(&0));
-            let before = rows.len();
-            rows.retain(|row| !row.vars().any(is_free));
-            if rows.len() == before {
-                let Some(&(var, _)) = counts.iter().min_by_key(|(_, [a, b])| a * b) else { break };
-                self.eliminate(&mut rows, var);
-            }
-        }
-        false
-    }
-
-    /// Whether `form >= 0` wherever the constraints and the context hold.
-    pub fn implies(&self, constraints: &[Affine], form: &Affine) -> bool {
-        let is_stricter = |row: &Affine| row.terms == form.terms && row.constant <= form.constant;
-        form.as_constant().is_some_and(|number| number >= 0)
-            || constraints.iter().chain(&self.context).any(is_stricter)
-            || self.is_empty(constraints.iter().chain([&opposite(form)]))
-    }
-
-    pub fn holds_on(&self, set: &Set, form: &Affine) -> bool {
-        set.0.iter().all(|part| self.implies(part, form))
-    }
-
-    pub fn are_equal_on(&self, set: &Set, one: &Affine, other: &Affine) -> bool {
-        one == other || {
-            let difference = one - other;
-            self.holds_on(set, &difference) && self.holds_on(set, &-&difference)
-        }
-    }
-
-    /// Like [`Solver::are_equal_on`]. It sees that `i * n` is 0 where `i` is.
-    pub fn agree_on(&self, set: &Set, one: &Polynomial, other: &Polynomial) -> bool {
-        let vanishes = |part: &Conjunction| {
-            let mut difference = one.minus(other)?;
-            for var in self.varying(part) {
-                let mut bounds = part.iter().filter(|row| {
-                    row.factor(var).abs() == 1
-                        && self.depth(row.without(var).vars()) < self.depth_of(var)
-                });
-                if difference.degree() > 1
-                    && let Some(row) = bounds.find(|&row| self.implies(part, &-row))
-                {
-                    difference = difference
-                        .substitute(&[(var, (&(&row.without(var) * -row.factor(var))).into())])?;
-                }
-            }
-            let form = difference.as_affine()?;
-            Some(self.implies(part, &form) && self.implies(part, &-&form))
+    /// What the constraints say without the `hidden` variables, or `None` if they cannot be met.
+    pub fn project(
+        &self,
+        parts: &[&[Affine]],
+        hidden: impl Fn(Var) -> bool,
+    ) -> Option<Conjunction> {
+        let system = self.solve(parts, hidden)?;
+        let form = |row: &Row| {
+            let terms = system.unknowns.iter().zip(row.factors).filter(|term| term.1 != 0);
+            let terms = terms.map(|(&var, factor)| (var, factor.into())).collect();
+            let mut form = Affine { terms, constant: row.constant };
+            form.terms.sort_unstable();
+            form
         };
-        one == other || set.0.iter().all(|part| vanishes(part) == Some(true))
+        Some(system.rows.iter().map(form).collect())
     }
 
-    /// Drops each constraint that the others imply, unless `is_wanted`.
-    pub fn drop_redundant(&self, rows: &mut Conjunction, is_wanted: impl Fn(&Affine) -> bool) {
-        for at in (0..rows.len()).rev() {
-            if !is_wanted(&rows[at]) {
-                let row = rows.remove(at);
-                if !self.implies(rows, &row) {
-                    rows.insert(at, row);
-                }
+    fn solve(&self, parts: &[&[Affine]], hidden: impl Fn(Var) -> bool) -> Option<System> {
+        let mut system = System { unknowns: SmallVec::new(), rows: Vec::with_capacity(32) };
+        self.work.set(self.work.get() + parts.iter().map(|part| part.len() as u64).sum::<u64>());
+        for constraint in parts.iter().copied().flatten() {
+            if let Some(row) = system.row(constraint) {
+                system.add(row)?;
             }
         }
-    }
-
-    /// Without parts that are empty. `None` if it has too many others.
-    pub fn intersection(&self, one: &Set, other: &Set) -> Option<Set> {
-        let mut parts = Vec::new();
-        for left in &one.0 {
-            for right in &other.0 {
-                let mut part = left.clone();
-                for row in right.iter().filter(|row| !self.implies(left, row)) {
-                    insert(&mut part, tightened(row.clone()));
-                }
-                if part == *left || !self.is_empty(&part) {
-                    parts.push(part);
-                }
-            }
+        let columns = system.unknowns.iter().enumerate().filter(|(_, var)| hidden(**var));
+        let hidden = columns.fold(0, |mask, (column, _)| mask | 1 << column);
+        while let Some(column) = system.cheapest(hidden) {
+            self.work.set(self.work.get() + system.rows.len() as u64);
+            system.eliminate(column)?;
         }
-        self.coalesced(parts)
-    }
-
-    /// The union of the parts, joined where two make one. `None` if there are too many.
-    pub fn coalesced(&self, mut parts: Vec<Conjunction>) -> Option<Set> {
-        let mut done: Vec<Conjunction> = Vec::new();
-        parts.reverse();
-        while let Some(part) = parts.pop() {
-            match done
-                .iter()
-                .enumerate()
-                .find_map(|(at, other)| Some((at, self.joined(other, &part)?)))
-            {
-                Some((at, both)) => {
-                    done.remove(at);
-                    parts.push(both);
-                }
-                None if done.len() == limits::PARTS => return None,
-                None => done.push(part),
-            }
-        }
-        Some(Set(done))
-    }
-
-    /// The union, if the constraints of either that hold on both describe it.
-    fn joined(&self, one: &Conjunction, other: &Conjunction) -> Option<Conjunction> {
-        let sort = |rows: &Conjunction, on: &Conjunction| -> (Conjunction, Conjunction) {
-            rows.iter().cloned().partition(|row| self.implies(on, row))
-        };
-        let ((mut hull, only_one), (shared, only_other)) = (sort(one, other), sort(other, one));
-        shared.into_iter().for_each(|row| insert(&mut hull, row));
-        let leaves_no_gap = |a| {
-            let outside = |b| self.is_empty(hull.iter().chain([&opposite(a), &opposite(b)]));
-            only_other.iter().all(outside)
-        };
-        only_one.iter().all(leaves_no_gap).then_some(hull)
+        Some(system)
     }
 }
 
-fn is_modest(form: &Affine) -> bool {
-    let numbers = form.terms.iter().map(|term| term.1).chain([form.constant]);
-    numbers.into_iter().all(|number| number.unsigned_abs() < 1 << 52)
+/// A constraint, with a bit for each column whose factor is above or below 0.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    factors: [i32; MAX_UNKNOWNS],
+    constant: i64,
+    positive: u32,
+    negative: u32,
+}
+
+fn columns(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
+impl Row {
+    fn used(&self) -> u32 {
+        self.positive | self.negative
+    }
+
+    fn set(&mut self, column: usize, factor: i32) {
+        self.factors[column] = factor;
+        self.positive |= u32::from(factor > 0) << column;
+        self.negative |= u32::from(factor < 0) << column;
+    }
+
+    /// Whether its factors are the other's times `sign`.
+    fn is_along(&self, other: &Row, sign: i32) -> bool {
+        self.used() == other.used()
+            && columns(self.used()).all(|at| self.factors[at] == sign * other.factors[at])
+    }
+
+    /// The sum of a lower and an upper bound in which a column cancels.
+    fn combine(low: &Row, high: &Row, column: usize) -> Row {
+        let (a, b) = (-high.factors[column], low.factors[column]);
+        let constant = low.constant * i64::from(a) + high.constant * i64::from(b);
+        let mut sum = Row { constant, ..Row::default() };
+        for at in columns(low.used() | high.used()) {
+            sum.set(at, low.factors[at] * a + high.factors[at] * b);
+        }
+        sum
+    }
+}
+
+struct System {
+    unknowns: SmallVec<[Var; MAX_UNKNOWNS]>,
+    rows: Vec<Row>,
+}
+
+impl System {
+    fn row(&mut self, form: &Affine) -> Option<Row> {
+        let mut row = Row { constant: form.constant, ..Row::default() };
+        for &(var, factor) in &form.terms {
+            let column = self.unknowns.iter().position(|&known| known == var).or_else(|| {
+                (self.unknowns.len() < MAX_UNKNOWNS).then(|| self.unknowns.push(var))?;
+                Some(self.unknowns.len() - 1)
+            })?;
+            row.set(column, factor.try_into().ok().filter(|&factor| factor != i32::MIN)?);
+        }
+        Some(row)
+    }
+
+    /// Adds a constraint in its tightest form. Gives `None` if that contradicts another outright.
+    fn add(&mut self, mut new: Row) -> Option<()> {
+        let used = columns(new.used());
+        if new.used() == 0 {
+            return (new.constant >= 0).then_some(());
+        }
+        if used.clone().any(|at| new.factors[at].abs() != 1) {
+            let divisor = used.clone().fold(0, |divisor, at| new.factors[at].gcd(&divisor));
+            used.clone().for_each(|at| new.factors[at] /= divisor);
+            new.constant = new.constant.div_euclid(divisor.into());
+            if used.clone().any(|at| new.factors[at].abs() > MAX_FACTOR) {
+                return Some(());
+            }
+        }
+        if !(-MAX_CONSTANT..=MAX_CONSTANT).contains(&new.constant) {
+            return Some(());
+        }
+        let mut parallel = None;
+        for (at, old) in self.rows.iter().enumerate().filter(|(_, old)| old.used() == new.used()) {
+            if old.is_along(&new, 1) {
+                parallel = Some(at);
+            } else if old.constant + new.constant < 0 && old.is_along(&new, -1) {
+                return None;
+            }
+        }
+        match parallel {
+            Some(at) => self.rows[at].constant = self.rows[at].constant.min(new.constant),
+            None if self.rows.len() < MAX_CONSTRAINTS => self.rows.push(new),
+            None => {}
+        }
+        Some(())
+    }
+
+    /// The hidden column whose elimination leaves the fewest constraints.
+    fn cheapest(&self, hidden: u32) -> Option<usize> {
+        let (mut lower, mut upper) = ([0; MAX_UNKNOWNS], [0; MAX_UNKNOWNS]);
+        let mut used = 0;
+        for row in &self.rows {
+            columns(row.positive).for_each(|at| lower[at] += 1);
+            columns(row.negative).for_each(|at| upper[at] += 1);
+            used |= row.used();
+        }
+        columns(used & hidden).min_by_key(|&at| lower[at] * upper[at] - lower[at] - upper[at])
+    }
+
+    fn eliminate(&mut self, column: usize) -> Option<()> {
+        let (mut lower, mut upper) = (SmallVec::<[Row; 6]>::new(), SmallVec::<[Row; 6]>::new());
+        let mut at = 0;
+        while let Some(row) = self.rows.get(at) {
+            match row.factors[column].signum() {
+                0 => at += 1,
+                1 => lower.push(self.rows.swap_remove(at)),
+                _ => upper.push(self.rows.swap_remove(at)),
+            }
+        }
+        let pairs =
+            || (0..lower.len()).flat_map(|low| (0..upper.len()).map(move |high| (low, high)));
+        let equality = pairs().find(|&(low, high)| {
+            lower[low].constant + upper[high].constant == 0 && lower[low].is_along(&upper[high], -1)
+        });
+        for (low, high) in pairs() {
+            // With an equality, the other pairs only repeat what substituting it gives.
+            if equality.is_none_or(|equality| low == equality.0 || high == equality.1) {
+                self.add(Row::combine(&lower[low], &upper[high], column))?;
+            }
+        }
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counter(depth: usize) -> Affine {
+        Var::Counter(depth).into()
+    }
+
+    #[test]
+    fn a_cycle_of_strict_bounds_has_no_point() {
+        let (i, j, k) = (counter(0), counter(1), counter(2));
+        let chain = [below(&i, &j), below(&j, &k)];
+        let solver = Solver::default();
+        assert!(solver.is_feasible(&[&chain, &[at_most(&k, &(&i + 2))]]));
+        assert!(!solver.is_feasible(&[&chain, &[at_most(&k, &(&i + 1))]]));
+        assert_eq!(solver.maximum(&[&chain], &(&i - &k)), Some(-2));
+        assert_eq!(solver.maximum(&[&chain], &(&k - &i)), None);
+    }
+
+    #[test]
+    fn even_and_odd_never_meet() {
+        let (even, odd) = (&counter(0) * 2, &(&counter(1) * 2) + 1);
+        assert!(!Solver::default().is_feasible(&[&[at_most(&even, &odd), at_most(&odd, &even)]]));
+    }
+
+    /// Both the search and the checker trust "no point", so compare it with counting.
+    #[test]
+    fn no_system_with_a_point_is_called_empty() {
+        let mut state = 1u64;
+        let mut random = |reach: i64| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (state >> 33) as i64 % (2 * reach + 1) - reach
+        };
+        let mut proved_empty = 0;
+        for _ in 0..3000 {
+            let rows: Vec<[i64; 4]> =
+                (0..6).map(|_| [random(2), random(2), random(3), random(5)]).collect();
+            let form = |row: &[i64; 4]| {
+                (0..3).fold(Affine::from(row[3]), |sum, at| &sum + &(&counter(at) * row[at]))
+            };
+            let system: Conjunction = rows.iter().map(form).collect();
+            if !Solver::default().is_feasible(&[&system]) {
+                proved_empty += 1;
+                for point in (0..13 * 13 * 13).map(|n| [n % 13 - 6, n / 13 % 13 - 6, n / 169 - 6]) {
+                    let value =
+                        |row: &[i64; 4]| (0..3).map(|at| row[at] * point[at]).sum::<i64>() + row[3];
+                    assert!(rows.iter().any(|row| value(row) < 0), "{rows:?} holds at {point:?}");
+                }
+            }
+        }
+        assert!(proved_empty > 300);
+    }
 }

@@ -211,7 +211,7 @@ impl<'a, 'b> Statements<'a, 'b> {
             return Ok(Some(known));
         }
         let inst = value.as_inst().expect("any other value is an invariant");
-        if !self.memory.numbers.solver.spend(2) {
+        if !self.memory.numbers.prover.spend(2) {
             return Err(Why::TooComplex.at(inst));
         }
         let mut found = None;
@@ -308,7 +308,7 @@ impl<'a, 'b> Statements<'a, 'b> {
         });
         let mut rest = None;
         for (input, edge, _) in inputs {
-            let Some(reach) = edge.reach.within(scene.place.domain(), &self.memory.numbers.solver)
+            let Some(reach) = edge.reach.within(scene.place.domain(), &self.memory.numbers.prover)
             else {
                 return Ok(None);
             };
@@ -357,7 +357,7 @@ impl<'a, 'b> Statements<'a, 'b> {
             }
             let mut parts = path.set.0.clone();
             for part in &mut parts {
-                part.retain(|row| !self.memory.numbers.solver.holds_on(scene.place.domain(), row));
+                part.retain(|row| !self.memory.numbers.prover.holds_on(scene.place.domain(), row));
             }
             if !parts.iter().any(Vec::is_empty) {
                 let within = self.tree.add(Expr::Within(Set(parts)));

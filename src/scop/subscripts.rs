@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::affine::{Affine, Polynomial, Set, Var};
 use super::demand::Clause;
 use super::model::Dimension;
-use super::solver::Solver;
+use super::prover::Prover;
 
 /// A constant row of fewer elements is worth a dimension only if a loop runs along it.
 const SHORT_ROW: i64 = 8;
@@ -31,7 +31,7 @@ struct Split {
 }
 
 pub struct Recovery<'a> {
-    solver: &'a mut Solver,
+    prover: &'a mut Prover,
     domains: &'a [&'a Set],
     /// The least values of the forms without a constant, by the address of the domain.
     lowest: FxHashMap<(*const Set, Affine), Vec<Affine>>,
@@ -39,8 +39,8 @@ pub struct Recovery<'a> {
 
 impl<'a> Recovery<'a> {
     /// The accesses run on these domains.
-    pub fn new(solver: &'a mut Solver, domains: &'a [&'a Set]) -> Self {
-        Recovery { solver, domains, lowest: FxHashMap::default() }
+    pub fn new(prover: &'a mut Prover, domains: &'a [&'a Set]) -> Self {
+        Recovery { prover, domains, lowest: FxHashMap::default() }
     }
 
     /// Offsets and elements are in bytes. `None` if no dimensions make the subscripts affine.
@@ -105,7 +105,7 @@ impl<'a> Recovery<'a> {
     /// What the size of a row may be, the likelier first.
     fn sizes(&self, offsets: &[Polynomial], unit: i64) -> Vec<Polynomial> {
         let steps: Vec<Polynomial> =
-            offsets.iter().flat_map(|each| self.solver.steps(each)).collect();
+            offsets.iter().flat_map(|each| self.prover.steps(each)).collect();
         // A diagonal steps by a row and a column, and a strided loop by several rows.
         let stripped = steps
             .iter()
@@ -114,7 +114,7 @@ impl<'a> Recovery<'a> {
             stripped.clone().filter_map(|step| step.divided_exactly(step.content())?.scaled(unit));
         let terms = offsets.iter().flat_map(|each| &each.terms);
         let products =
-            terms.filter(|term| term.0.len() > 1 && self.solver.depth(term.0.clone()) == 0);
+            terms.filter(|term| term.0.len() > 1 && self.prover.depth(term.0.clone()) == 0);
         let factors =
             products.flat_map(|term| &term.0).filter_map(|&var| Polynomial::from(var).scaled(unit));
         let mut sizes = Vec::new();
@@ -132,7 +132,7 @@ impl<'a> Recovery<'a> {
     /// How far the columns are from being plain counters.
     fn clutter(&self, split: &Split) -> usize {
         let of_column = |column: &Affine| {
-            let counters = column.terms.iter().filter(|term| self.solver.depth_of(term.0) > 0);
+            let counters = column.terms.iter().filter(|term| self.prover.depth_of(term.0) > 0);
             2 * counters.clone().count().pow(2) + counters.filter(|term| term.1 < 0).count()
         };
         split.columns.iter().map(of_column).sum()
@@ -154,7 +154,7 @@ impl<'a> Recovery<'a> {
         let typical = |other: f64| {
             move |var| sign(var).map_or(other, |grows| if grows { 1024.0 } else { 16.0 })
         };
-        let width = self.solver.estimate(&split.size, &typical(0.0)) / unit as f64;
+        let width = self.prover.estimate(&split.size, &typical(0.0)) / unit as f64;
         let sample = typical((width / 4.0).min(256.0));
         for (index, (row, column)) in split.rows.iter_mut().zip(&mut split.columns).enumerate() {
             let mut ends = [0.0; 2];
@@ -162,7 +162,7 @@ impl<'a> Recovery<'a> {
                 let bounds = self.least(&form, index)?;
                 *end = bounds
                     .iter()
-                    .map(|each| self.solver.estimate(&each.into(), &sample))
+                    .map(|each| self.prover.estimate(&each.into(), &sample))
                     .fold(f64::MAX, f64::min);
             }
             let rows = ((ends[0] + ends[0].max(-ends[1])) / 2.0 / width).floor();
@@ -185,7 +185,7 @@ impl<'a> Recovery<'a> {
         let is_one_row = split
             .rows
             .iter()
-            .all(|row| *row == split.rows[0] && self.solver.depth(row.vars()) == 0);
+            .all(|row| *row == split.rows[0] && self.prover.depth(row.vars()) == 0);
         if !is_one_row {
             let [lowest, highest] = self.extent(&split.columns)?;
             for (low, high) in
@@ -196,7 +196,7 @@ impl<'a> Recovery<'a> {
         }
         let mut clauses = Vec::new();
         for room in rooms {
-            clauses.extend(self.solver.demand_sign(&room, &everywhere)?);
+            clauses.extend(self.prover.demand_sign(&room, &everywhere)?);
         }
         clauses.iter().flatten().all(|room| !room.is_tiny()).then_some(clauses)
     }
@@ -209,7 +209,7 @@ impl<'a> Recovery<'a> {
                 for bound in self.least(&(form * sign), index)? {
                     let is_below = |a: &Affine, b: &Affine| match (b - a).as_constant() {
                         Some(gap) => gap >= 0,
-                        None => self.solver.implies(&[], &(b - a)),
+                        None => self.prover.implies(&[], &(b - a)),
                     };
                     if !end.contains(&bound) && !end.iter().any(|known| is_below(known, &bound)) {
                         end.retain(|known| !is_below(&bound, known));
@@ -229,12 +229,12 @@ impl<'a> Recovery<'a> {
         if !self.lowest.contains_key(&key) {
             let mut bounds = Vec::new();
             for part in &domain.0 {
-                let choices = self.solver.least(&(&key.1).into(), part, &mut Vec::new())?;
+                let choices = self.prover.least(&(&key.1).into(), part, &mut Vec::new())?;
                 let best = choices
                     .iter()
                     .min_by_key(|each| (each.numerator.varying_terms().len(), each.denominator))?;
                 bounds
-                    .push(-&self.solver.quotient(&-&best.numerator.as_affine()?, best.denominator));
+                    .push(-&self.prover.quotient(&-&best.numerator.as_affine()?, best.denominator));
             }
             self.lowest.insert(key.clone(), bounds);
         }
@@ -258,7 +258,7 @@ pub fn in_units(offset: &Polynomial, unit: i64) -> Option<Affine> {
     offset.divided_exactly(unit)?.as_affine()
 }
 
-impl Solver {
+impl Prover {
     /// How far each counter moves an offset, taken to be positive, where that is invariant.
     pub fn steps(&self, offset: &Polynomial) -> Vec<Polynomial> {
         let mut steps = Vec::new();

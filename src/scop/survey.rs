@@ -6,7 +6,7 @@ use super::decline::{Declined, Why};
 use super::effects::Effect;
 use super::flow::{Item, heavier_successor, normal_exits};
 use super::limits;
-use crate::llvm::{Block, Context, Loop, Op, Predicate};
+use crate::llvm::{Block, Context, Inst, Loop, Op, Predicate};
 
 /// How many blocks may lie between two loops of one region.
 const MOST_BETWEEN: usize = 12;
@@ -104,8 +104,7 @@ impl<'a> Survey<'a> {
         above.take(2 * MOST_BETWEEN).any(|block| {
             block.single_predecessor().is_some_and(|from| {
                 side_for_tiny_size(from) == Some(block)
-                    && self.cx.loops().around(from) == l.parent()
-                    && heavier_successor(from, l.parent(), self.cx.loops())
+                    && heavier_successor(from, self.cx.loops().around(from), self.cx.loops())
                         .is_some_and(|heavier| heavier != block)
             })
         })
@@ -132,16 +131,17 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Where a branch on a size goes if that size is tiny. An `int` that is compared with 0 for
-/// equality is more likely a flag.
+/// Where a branch on a size goes if that size is tiny. What is only ever compared with
+/// constants is more likely a flag.
 fn side_for_tiny_size(block: Block) -> Option<Block> {
     let Op::Branch(test, on_true, on_false) = block.terminator().op() else { return None };
     let Op::ICmp(predicate, size, limit) = test.op() else { return None };
     let limit = limit.as_i64().filter(|limit| (-1..8).contains(limit))?;
+    let is_test = |user: Inst| matches!(user.op(), Op::ICmp(_, _, other) if other.is_constant());
     match predicate.signed() {
         Predicate::Slt => Some(on_true),
         Predicate::Sgt => Some(on_false),
-        Predicate::Eq if limit == 0 && size.ty().int_bits() == Some(64) => Some(on_true),
+        Predicate::Eq if limit == 0 && !size.users().take(16).all(is_test) => Some(on_true),
         _ => None,
     }
 }

@@ -2,8 +2,8 @@
 
 use super::affine::{Conjunction, Set};
 use super::model::{Access, Array, Band, Expr, ExprId, Node, Reduction, Statement, Storage};
+use super::prover::{Prover, insert};
 use super::reach::{Place, shared_depth};
-use super::solver::{Solver, insert};
 use super::walk::Span;
 use crate::llvm::{Op, Opcode};
 
@@ -11,10 +11,10 @@ pub fn tidy(
     mut placed: Vec<(Place, Statement)>,
     spans: &[Span],
     arrays: &mut [Array],
-    solver: &Solver,
+    prover: &Prover,
 ) -> (Vec<Statement>, Vec<Node>) {
     placed.iter_mut().for_each(|each| drop_unused(&mut each.1));
-    join_twins(&mut placed, solver);
+    join_twins(&mut placed, prover);
     for (place, statement) in &mut placed {
         let bounds: Conjunction =
             place.nest.iter().flat_map(|&span| spans[span].bounds.clone()).collect();
@@ -22,7 +22,7 @@ pub fn tidy(
             .domain
             .0
             .iter_mut()
-            .for_each(|part| *part = without_guards(part, &bounds, solver));
+            .for_each(|part| *part = without_guards(part, &bounds, prover));
         statement.reduction = reduction(statement);
     }
     for (id, array) in arrays.iter_mut().enumerate() {
@@ -58,10 +58,10 @@ fn nodes(nests: &[&[usize]], mut first: usize, depth: usize, spans: &[Span]) -> 
 }
 
 /// The bounds of the loops, and only those other constraints that say more.
-fn without_guards(part: &Conjunction, bounds: &Conjunction, solver: &Solver) -> Conjunction {
+fn without_guards(part: &Conjunction, bounds: &Conjunction, prover: &Prover) -> Conjunction {
     let mut rows = bounds.clone();
     rows.extend(part.iter().filter(|row| !bounds.contains(row)).cloned());
-    solver.drop_redundant(&mut rows, |row| bounds.contains(row));
+    prover.drop_redundant(&mut rows, |row| bounds.contains(row));
     let mut merged = Vec::new();
     rows.into_iter().for_each(|row| insert(&mut merged, row));
     merged
@@ -90,16 +90,16 @@ fn drop_unused(statement: &mut Statement) {
 }
 
 /// Makes one statement of two that do the same on either side of a loop's guard.
-fn join_twins(placed: &mut Vec<(Place, Statement)>, solver: &Solver) {
+fn join_twins(placed: &mut Vec<(Place, Statement)>, prover: &Prover) {
     let mut late = 1;
     while late < placed.len() {
         let joined = (0..late).rev().find_map(|early| {
             let ((one, a), (other, b)) = (&placed[early], &placed[late]);
-            let both = (one.nest == other.nest).then(|| twins(a, b, solver)).flatten()?;
+            let both = (one.nest == other.nest).then(|| twins(a, b, prover)).flatten()?;
             let passes = |moved: &Statement| {
                 placed[early + 1..late]
                     .iter()
-                    .all(|each| are_disjoint(&each.1.domain, &moved.domain, solver))
+                    .all(|each| are_disjoint(&each.1.domain, &moved.domain, prover))
             };
             [(b, early, late), (a, late, early)]
                 .into_iter()
@@ -117,17 +117,13 @@ fn join_twins(placed: &mut Vec<(Place, Statement)>, solver: &Solver) {
     }
 }
 
-fn twins(a: &Statement, b: &Statement, solver: &Solver) -> Option<Statement> {
-    let is_same = |(a, b): (&Expr, &Expr)| match (a, b) {
-        (Expr::Copy(a, of_a), Expr::Copy(b, of_b)) => of_a == of_b && a.does_the_same_as(*b),
-        _ => a == b,
-    };
+fn twins(a: &Statement, b: &Statement, prover: &Prover) -> Option<Statement> {
     let outline = |each: &Statement| {
         (each.write.array, each.value, each.guard, each.exprs.len(), each.reads.len())
     };
     if outline(a) != outline(b)
-        || !a.exprs.iter().zip(&b.exprs).all(is_same)
-        || !are_disjoint(&a.domain, &b.domain, solver)
+        || !a.exprs.iter().zip(&b.exprs).all(|(a, b)| a.is_like(b))
+        || !are_disjoint(&a.domain, &b.domain, prover)
     {
         return None;
     }
@@ -135,17 +131,17 @@ fn twins(a: &Statement, b: &Statement, solver: &Solver) -> Option<Statement> {
         general.accesses().zip(special.accesses()).all(|(one, other): (&Access, &Access)| {
             let mut pairs = one.subscripts.iter().zip(&other.subscripts);
             (one.array, one.indirect) == (other.array, other.indirect)
-                && pairs.all(|(a, b)| solver.are_equal_on(&special.domain, a, b))
+                && pairs.all(|(a, b)| prover.are_equal_on(&special.domain, a, b))
         })
     };
     let general = [(a, b), (b, a)].into_iter().find(|pair| stands_for(pair.0, pair.1))?.0;
     let domain =
-        solver.coalesced([&a.domain.0[..], &b.domain.0].concat()).filter(|set| set.0.len() == 1)?;
+        prover.coalesced([&a.domain.0[..], &b.domain.0].concat()).filter(|set| set.0.len() == 1)?;
     Some(Statement { domain, ..general.clone() })
 }
 
-fn are_disjoint(one: &Set, other: &Set, solver: &Solver) -> bool {
-    one.0.iter().all(|a| other.0.iter().all(|b| solver.is_empty(a.iter().chain(b))))
+fn are_disjoint(one: &Set, other: &Set, prover: &Prover) -> bool {
+    one.0.iter().all(|a| other.0.iter().all(|b| prover.is_empty(&[a, b])))
 }
 
 fn reduction(statement: &Statement) -> Option<Reduction> {

@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 use super::model::{Access, Expr, ExprId, InvariantId};
 use crate::llvm::{Inst, Value};
 
+/// How far back an equal operation is looked for.
+const RECENT: usize = 32;
+
 #[derive(Default)]
 pub struct Tree {
     pub exprs: Vec<Expr>,
@@ -29,6 +32,12 @@ pub struct Mark {
 
 impl Tree {
     pub fn add(&mut self, expr: Expr) -> ExprId {
+        // Redundancy elimination repeats an operation on each side of a guard.
+        if let Some(twin) =
+            self.exprs.iter().rev().take(RECENT).position(|known| known.is_like(&expr))
+        {
+            return self.exprs.len() - 1 - twin;
+        }
         *self.ids.entry(expr).or_insert_with_key(|expr| {
             self.exprs.push(expr.clone());
             self.exprs.len() - 1
@@ -54,6 +63,7 @@ impl Tree {
             |id: ExprId| truths.iter().position(|&each| self.exprs[id] == Expr::Invariant(each));
         match (truth(test), &self.exprs[test]) {
             (Some(truth), _) => [on_false, on_true][truth],
+            _ if on_true == on_false => on_true,
             _ if (truth(on_true), truth(on_false)) == (Some(1), Some(0)) => test,
             (_, &Expr::Choice(inner, a, b)) if (truth(a), truth(b)) == (Some(0), Some(1)) => {
                 self.choice(inner, on_false, on_true, truths)

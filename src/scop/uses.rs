@@ -183,7 +183,7 @@ impl Numbers<'_> {
     /// A pointer's base and its offset in bytes, if it can be assumed not to wrap.
     pub fn locate(&mut self, pointer: Value, place: &Place) -> Option<(Base, Polynomial)> {
         let number = self.at(pointer, place.block)?;
-        let offset = number.form.resolved(&self.solver, place.domain()).as_plain()?.clone();
+        let offset = number.form.resolved(&self.prover, place.domain()).as_plain()?.clone();
         self.meet(&number.needs, place.domain())?;
         Some((number.base?, offset))
     }

@@ -87,7 +87,7 @@ impl Walker<'_, '_> {
                 self.numbers.flow.kill(item);
                 continue;
             } else if !level.open.is_empty() {
-                let reach = Reach::union(&ways, &self.numbers.solver);
+                let reach = Reach::union(&ways, &self.numbers.prover);
                 place.reach = reach.ok_or(Why::TooComplex.at(block.terminator()))?;
                 place.is_certain = false;
             }
@@ -167,7 +167,7 @@ impl Walker<'_, '_> {
             let test = numbers.taken(block, to, &reach.domain)?;
             let set = test.condition.to_set()?;
             numbers.meet(&test.needs, &reach.domain)?;
-            reach.within(&set, &numbers.solver)
+            reach.within(&set, &numbers.prover)
         });
         if let Some(reaches) = affine.collect() {
             return Ok(reaches);

@@ -11,7 +11,11 @@ PASSES = {
     "rust-sroa": ["", "", "instcombine<no-verify-fixpoint>,simplifycfg", _CANONICAL],
     "rust-scalarrepl": ["", "sroa", _CANONICAL],
     "rust-indvars": ["sroa", _ROTATED, _ROTATED],
-    "rust-polyopt": [_ROTATED, f"{_ROTATED},loop(indvars),gvn,{_CANONICAL}"],
+    "rust-polyopt": [
+        _ROTATED,
+        f"{_ROTATED},loop-simplify",
+        f"{_ROTATED},loop(indvars),gvn,{_CANONICAL},loop-simplify",
+    ],
 }
 _TARGET_OF = {
     "addresses": ["rust-slsr"],
