@@ -14,6 +14,7 @@ mod conflict;
 mod emit;
 mod expand;
 mod machine;
+mod neighbours;
 mod plan;
 mod report;
 mod schedule;

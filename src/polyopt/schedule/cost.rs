@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Search;
 use super::piece::Axis;
 use super::tree::{Head, Leaf, Node, each_leaf};
+use crate::polyopt::neighbours::{anchor_of, prefers_shuffles};
 use crate::polyopt::plan::{Kind, Pack};
 use crate::scop::{Access, Affine, ArrayId, Var};
 
@@ -19,6 +20,8 @@ const CYCLES_PER_BYTE: [f64; 2] = [1.0 / 40.0, 1.0 / 12.0];
 const USABLE: f64 = 0.7;
 /// How many rows a loop may walk down before the prefetcher loses track of them.
 const STREAMS: f64 = 32.0;
+/// The bytes that could have arrived in the time that a prefetcher takes to find a new row.
+const STREAM_START: f64 = 160.0;
 /// The cycles from a store to a load of the same cell.
 const FORWARDING: f64 = 5.0;
 /// The cycles that starting a loop takes.
@@ -139,9 +142,13 @@ impl Search<'_> {
         };
         let of_loop = |sites: &[Site]| {
             if sites[0].loops.len() == depth
-                || self.footprint(sites, depth + 1, |_| 1.0) <= capacity
+                || self.footprint(sites, depth + 1, |_, _| 1.0) <= capacity
             {
-                self.footprint(sites, depth, |site| site.runs(depth))
+                let is_far = capacity > f64::from(self.machine.first_cache);
+                let waste = |site: &Site, access: &Access| {
+                    if is_far { 1.0 + STREAM_START / self.run_bytes(site, access) } else { 1.0 }
+                };
+                self.footprint(sites, depth, |site, access| site.runs(depth) * waste(site, access))
             } else {
                 self.traffic(sites, depth + 1, capacity)
             }
@@ -150,22 +157,16 @@ impl Search<'_> {
     }
 
     /// The bytes that one run of the loop at this depth touches, each site's times a weight.
-    fn footprint(&self, sites: &[Site], depth: usize, weight: impl Fn(&Site) -> f64) -> f64 {
+    fn footprint(&self, sites: &[Site], depth: usize, weight: impl Fn(&Site, &Access) -> f64) -> f64 {
         let mut arrays: SmallVec<[(ArrayId, f64); 8]> = SmallVec::new();
         for site in sites {
-            let (spans, weight) = (site.spans(depth), weight(site));
-            let span = |form: &Affine| {
-                let reach = |&(var, factor): &(Var, i64)| match var {
-                    Var::Counter(depth) => (spans[depth] - 1.0) * factor.abs().min(8) as f64,
-                    _ => 0.0,
-                };
-                1.0 + form.terms.iter().map(reach).sum::<f64>()
-            };
+            let spans = site.spans(depth);
+            let span = |form: &Affine| span(form, &spans);
             let statement = &self.source.scop.statements[site.leaf.piece.statement];
             for access in statement.reads.iter().chain([&statement.write]) {
                 let Some((last, outer)) = access.subscripts.split_last() else { continue };
                 let row = (span(last) * self.cell_bytes[access.array]).max(LINE);
-                let bytes = weight * row * outer.iter().map(span).product::<f64>();
+                let bytes = weight(site, access) * row * outer.iter().map(span).product::<f64>();
                 match arrays.iter_mut().find(|each| each.0 == access.array) {
                     Some(known) => known.1 = known.1.max(bytes),
                     None => arrays.push((access.array, bytes)),
@@ -173,6 +174,14 @@ impl Search<'_> {
             }
         }
         arrays.iter().map(|each| each.1).sum()
+    }
+
+    /// How far an access goes along each row before it has been in too many for the prefetcher.
+    fn run_bytes(&self, site: &Site, access: &Access) -> f64 {
+        let Some((last, outer)) = access.subscripts.split_last() else { return f64::INFINITY };
+        let is_few = |spans: &[f64]| outer.iter().map(|each| span(each, spans)).product::<f64>() <= STREAMS;
+        let spans = (0..=site.loops.len()).map(|depth| site.spans(depth)).find(|spans| is_few(spans));
+        (spans.map_or(1.0, |spans| span(last, &spans)) * self.cell_bytes[access.array]).max(LINE)
     }
 
     /// The cycles that the core spends on leaves that lie directly in one loop.
@@ -248,7 +257,7 @@ impl Search<'_> {
             };
             let (vectors, jam, inwards) =
                 (along(shape.vectors), along(shape.jam), motion(inner.axis));
-            let count = copies(vectors) * copies(jam);
+            let mut count = copies(vectors) * copies(jam);
             if !is_write
                 && (inner.carries.contains(&access.array) || is_scalar && !inner.carries.is_empty())
             {
@@ -261,6 +270,18 @@ impl Search<'_> {
                 demand.held +=
                     if is_write && inner.carries.contains(&access.array) { count } else { 0.0 };
                 continue;
+            }
+            if !is_write && in_lockstep {
+                let is_dense = vectors.is_some_and(|block| motion(block.0) == Motion::Unit);
+                if is_dense
+                    && prefers_shuffles(self.cell_bytes[access.array] as u32, shape.lanes as u32)
+                    && anchor_of(&statement.reads, index).is_some()
+                {
+                    demand.arithmetic += 0.25 * (count - copies(jam));
+                    count = copies(jam);
+                } else if let Some((axis, rows)) = jam {
+                    count *= new_rows(site.leaf, &statement.reads, index, axis).min(rows) / rows;
+                }
             }
             let plain = if is_write { 1.0 } else { 0.5 };
             let mut each = match vectors.map(|block| motion(block.0)) {
@@ -297,6 +318,27 @@ impl Search<'_> {
         }
         demand
     }
+}
+
+/// How many jammed copies a read is from the nearest earlier one that loads the same cells.
+fn new_rows(leaf: &Leaf, reads: &[Access], read: usize, axis: Axis) -> f64 {
+    let own = &leaf.subscripts[read];
+    let is_shifted = |other: usize, by: i64| {
+        let mut pairs = own.iter().zip(&leaf.subscripts[other]);
+        pairs.all(|(a, b)| a.terms == b.terms && a.constant == b.constant + by * a.factor(axis.var()))
+    };
+    let earlier = || (0..read).filter(|&other| reads[other].array == reads[read].array);
+    let is_near = |&by: &i64| earlier().any(|other| is_shifted(other, by) || is_shifted(other, -by));
+    (0..4).find(is_near).map_or(f64::INFINITY, |by| by as f64)
+}
+
+/// How many values a subscript takes, given that of each counter.
+fn span(form: &Affine, spans: &[f64]) -> f64 {
+    let reach = |&(var, factor): &(Var, i64)| match var {
+        Var::Counter(depth) => (spans[depth] - 1.0) * factor.abs().min(8) as f64,
+        _ => 0.0,
+    };
+    1.0 + form.terms.iter().map(reach).sum::<f64>()
 }
 
 fn copies(block: Option<(Axis, f64)>) -> f64 {

@@ -1,21 +1,25 @@
 //! Register tiles: running a block of independent iterations of outer loops together, in the lanes
 //! of vectors and in jammed copies, while each keeps the order of its own operations.
 
+use itertools::Itertools;
+
 use super::axis::Slope;
 use super::cost::Motion;
 use super::graph::{Edge, Graph};
 use super::piece::Axis;
-use super::tree::{Body, Head, Leaf, Node};
-use super::{Best, Search};
-use crate::polyopt::conflict::{all_zero, at_sink, counter};
+use super::tree::{Body, Head, Leaf, Node, each_leaf};
+use super::{Best, Scope, Search};
+use crate::polyopt::conflict::{SINK, all_zero, at_sink, counter};
 use crate::polyopt::plan::{Kind, PACK_BYTES, Pack};
-use crate::scop::{Access, Conjunction, Expr, Storage};
+use crate::scop::{Access, Affine, Conjunction, Expr, Storage, Var};
 
 /// The jammed copies and the vectors of the blocks to try.
 const SHAPES: &[(u32, u32)] =
     &[(1, 1), (1, 2), (1, 4), (1, 8), (4, 1), (4, 2), (6, 2), (4, 4), (6, 4)];
 /// The jammed copies to try without vectors.
 const SCALAR_SHAPES: [u32; 2] = [4, 8];
+/// How many rows go through neighbouring sweeps together.
+const JAMMED_ROWS: u32 = 4;
 /// How many rows a loop takes together when it sweeps along them.
 const SWEPT_ROWS: u32 = 8;
 
@@ -67,21 +71,26 @@ impl Search<'_> {
                 inner: &inner,
             }
         };
+        if !self.run_together(&inner) {
+            return true;
+        }
         let has_loops = inner.iter().any(|node| node.as_leaf().is_none());
+        let is_jammed = best.scope.around.iter().any(Head::is_lockstep);
+        let may_jam = !is_jammed && (has_loops || self.rereads(graph));
         for &axis in axes.iter().rev().take(3) {
-            for copies in SCALAR_SHAPES.into_iter().filter(|_| has_loops) {
+            for copies in SCALAR_SHAPES.into_iter().filter(|_| has_loops && may_jam) {
                 best.offer(tile(Some(Head::new(Kind::Jam(copies), axis)), None).with([]));
             }
             let Some(lanes) = self.lanes(graph) else { continue };
-            let others = axes.iter().rev().take(3).filter(|&&other| other != axis && has_loops);
+            let others = axes.iter().rev().take(3).filter(|&&other| other != axis && may_jam);
             for jam in others.map(Some).chain([None]) {
                 let packs = jam.map_or(Vec::new(), |&jam| self.packs(&inner, axis, jam));
                 for &(copies, vectors) in
                     SHAPES.iter().filter(|shape| (shape.0 > 1) == jam.is_some())
                 {
-                    if (copies + 1) * vectors + 1
-                        < self.machine.vector_registers + u32::from(copies == 1) * 8
-                    {
+                    let copies_in_all = if is_jammed { JAMMED_ROWS } else { copies };
+                    let spare = u32::from(copies_in_all == 1) * 8;
+                    if (copies_in_all + 1) * vectors + 1 < self.machine.vector_registers + spare {
                         let jam = jam.map(|&jam| Head::new(Kind::Jam(copies), jam));
                         let lanes = Head::new(Kind::Lanes { lanes, vectors }, axis);
                         self.offer_with_cache_tiles(&tile(jam, Some(lanes)), &packs, best);
@@ -90,6 +99,51 @@ impl Search<'_> {
             }
         }
         true
+    }
+
+    /// Whether a body has more than a sliver in which all its statements run, for only there is a
+    /// register tile fast.
+    fn run_together(&self, body: &Body) -> bool {
+        let mut hulls: Vec<Conjunction> = Vec::new();
+        each_leaf(body, &mut Vec::new(), &mut |Leaf { piece, .. }, _| {
+            let narrower = |bound: &Affine| {
+                let counters = bound.vars().filter(|var| matches!(var, Var::Counter(..SINK)));
+                &piece.at(bound) + if counters.count() > 1 { -1 } else { 0 }
+            };
+            if piece.places.iter().rev().take(2).all(|place| place.walks.is_some()) {
+                hulls.push(piece.hull.iter().map(narrower).collect());
+            }
+        });
+        hulls.retain(|hull| self.solver.is_feasible(&[hull]));
+        hulls.len() < 2 || self.solver.is_feasible(&[&hulls.concat()])
+    }
+
+    /// Whether a statement reads an array more than once, as a stencil does.
+    fn rereads(&self, graph: &Graph) -> bool {
+        graph.pieces.iter().any(|piece| {
+            let reads = &self.source.scop.statements[piece.statement].reads;
+            !reads.iter().map(|read| read.array).all_unique()
+        })
+    }
+
+    /// Offers to take a few rows through each of several sweeps, where a sweep needs only the rows
+    /// of earlier ones.
+    pub(super) fn offer_jammed_sweeps(&self, graph: &Graph, best: &mut Best) -> Option<()> {
+        let [outer, _] = graph.pieces[graph.lead()].free().collect_array()?;
+        let rows = self.positions(graph, outer, Slope::Forward)?;
+        let head = Head::new(Kind::Jam(JAMMED_ROWS), self.new_axis());
+        let inner = graph.fix(head.axis, &rows, &self.solver);
+        let sweeps = inner.components();
+        let sweep = |piece| sweeps.iter().position(|sweep| sweep.contains(&piece));
+        let is_kept = |edge: &Edge| {
+            let distance = edge.distance(&rows[edge.source], &rows[edge.sink]);
+            !self.source.scop.arrays[edge.array].dimensions.is_empty()
+                && (sweep(edge.source) < sweep(edge.sink) || edge.is_always_zero(&distance, &self.solver))
+        };
+        (sweeps.len() > 1 && self.rereads(graph) && graph.edges.iter().all(is_kept)).then_some(())?;
+        let scope = Scope { may_fuse: false, may_tile: false, ..best.scope.inside(&head) };
+        best.offer(head.around(self.sequence(&inner, &scope)?.body));
+        Some(())
     }
 
     fn offer_with_cache_tiles(&self, tile: &Tile, packs: &[Pack], best: &mut Best) {
@@ -120,7 +174,14 @@ impl Search<'_> {
             packs: packs.to_vec(),
             ..Head::new(Kind::Tiles(lanes.kind.block()), lanes.axis)
         };
-        best.offer(tile.with(depth.into_iter().chain([panel])));
+        // The other operands of these rows stay in the second cache from one panel to the next.
+        let strip = tile.jam.as_ref().filter(|_| depth.is_some()).map(|jam| {
+            let row_bytes = u64::from(rows) * row / u64::from(lanes.kind.block());
+            let size = (u64::from(self.machine.second_cache) * 3 / 8 / row_bytes) as u32;
+            let size = size.next_multiple_of(jam.kind.block());
+            Head::new(Kind::Tiles(self.tile_size(size)), jam.axis)
+        });
+        best.offer(tile.with(depth.into_iter().chain(strip).chain([panel])));
     }
 
     /// The loop that is all of a body, if it holds no other and may be cut into tiles.

@@ -93,7 +93,7 @@ pub fn search(
     };
     search.cycles_per_copy = search.ideal(&graph) * 1e-3;
     let original = search.as_written(&graph).ok_or(Declined::TooComplex)?;
-    let scope = Scope { around: Vec::new(), may_tile: true, may_fuse: true };
+    let scope = Scope { around: Vec::new(), may_tile: true, may_fuse: true, slides: false };
     let best = search.sequence(&graph, &scope).ok_or(Declined::TooComplex)?;
     log::debug!("the search took {} units of work", search.work());
     let worthwhile = search.worthwhile(&graph.pieces[graph.lead()], &best.body);
@@ -127,6 +127,8 @@ struct Scope {
     around: Vec<Head>,
     may_tile: bool,
     may_fuse: bool,
+    /// Whether it is within tiles that slide with time.
+    slides: bool,
 }
 
 impl Scope {
@@ -208,7 +210,15 @@ impl Search<'_> {
         }
         let ideal = self.ideal(graph);
         let enough = GOOD_ENOUGH * ideal + 20.0 * self.cycles_per_copy;
-        let is_parallel = self.offer_register_tiles(graph, &mut best);
+        // Sweeps that slide by different amounts would end at different points of a shared block.
+        let may_share_blocks = !(is_fusion && scope.slides);
+        let is_parallel = may_share_blocks && self.offer_register_tiles(graph, &mut best);
+        if is_fusion {
+            self.offer_jammed_sweeps(graph, &mut best);
+        }
+        if !may_share_blocks && counters.len() == 1 {
+            return None;
+        }
         if !is_parallel {
             self.offer_pivot(graph, &mut best);
             self.offer_wavefronts(graph, &mut best);

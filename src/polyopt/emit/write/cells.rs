@@ -121,7 +121,7 @@ impl Writer<'_> {
         self.held.clear();
     }
 
-    fn store_pending(&mut self, is_due: impl Fn(&Held) -> bool) {
+    pub(super) fn store_pending(&mut self, is_due: impl Fn(&Held) -> bool) {
         for at in 0..self.held.len() {
             if self.held[at].is_pending && is_due(&self.held[at]) {
                 self.held[at].is_pending = false;

@@ -2,10 +2,11 @@
 
 use super::cells::{Cell, Mask};
 use super::forms::Point;
+use super::memory::LINE;
 use super::statements::Unrolled;
 use super::{Tuning, Writer};
 use crate::llvm::{Inst, Value};
-use crate::polyopt::emit::code::{Loop, Node, Run, Version, mentions};
+use crate::polyopt::emit::code::{Home, Loop, Node, Run, Spread, Version, Walk, mentions};
 use crate::scop::{Affine, Var};
 
 /// A cell that has a variable during a loop.
@@ -89,6 +90,9 @@ impl Writer<'_> {
                 let (cell, source) = (Cell::of(&kept.access, &point, None), kept.access.source);
                 if !self.registers.contains_key(&(kept.id, cell.clone())) {
                     let mask = self.mask(&kept.is_real, &point);
+                    if kept.is_written {
+                        self.prefetch_next_block(&cell, &kept.spreads, &point);
+                    }
                     let register = self.register(cell.clone(), mask, source);
                     self.registers.insert((kept.id, cell), register.variable);
                     written.extend(kept.is_written.then_some(register));
@@ -122,6 +126,25 @@ impl Writer<'_> {
             self.store(&each.cell, each.mask, self.get(each.variable), each.source);
         }
         end
+    }
+
+    /// Accumulators lie in more rows than a processor follows, and the loop starts with all of them.
+    fn prefetch_next_block(&mut self, cell: &Cell, spreads: &[Spread], point: &Point) {
+        let [rows, lanes] = spreads else { return };
+        let array = &self.program.arrays[cell.array];
+        let bytes = array.bytes * i64::from(cell.lanes);
+        if rows.count == 1 || self.walk(cell) != Walk::Dense(1) || !matches!(array.home, Home::Memory { .. }) {
+            return;
+        }
+        let later = |form: &Affine| form + form.factor(rows.start) * rows.width();
+        let next = Cell { subscripts: cell.subscripts.iter().map(later).collect(), ..cell.clone() };
+        let nth = point.at(&lanes.position.into()).constant / i64::from(cell.lanes);
+        if nth * bytes % LINE as i64 == 0 {
+            self.prefetch(&next, 0);
+        }
+        if nth + 1 == i64::from(lanes.count) {
+            self.prefetch(&next, cell.lanes - 1);
+        }
     }
 
     fn register(&mut self, cell: Cell, mask: Mask, source: Option<Inst>) -> Register {

@@ -11,7 +11,7 @@ use crate::polyopt::emit::code::{Array, Home, Walk};
 use crate::scop::{Affine, ArrayId};
 
 /// Enough for any vector not to straddle cache lines.
-const LINE: u64 = 64;
+pub const LINE: u64 = 64;
 
 impl Writer<'_> {
     pub(super) fn type_of(&mut self, cell: &Cell) -> Type {
@@ -121,6 +121,13 @@ impl Writer<'_> {
         let pointer = self.address(cell, lane, on);
         let pointer = self.unless_sunk(on, pointer, value.ty());
         *self.b.store(value, pointer, self.alignment(cell))
+    }
+
+    /// A hint, which neither faults nor changes memory.
+    pub(super) fn prefetch(&mut self, cell: &Cell, lane: u32) {
+        let (pointer, types) = (self.address(cell, lane, None), self.cx.types());
+        let [reads, stays, is_data] = [0, 3, 1].map(|number| types.int(32).int(number));
+        self.b.intrinsic("llvm.prefetch", types.void(), &[pointer, reads, stays, is_data]);
     }
 
     fn alignment(&self, cell: &Cell) -> u64 {

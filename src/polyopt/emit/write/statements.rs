@@ -5,6 +5,7 @@ use super::cells::{Cell, Mask};
 use super::forms::Point;
 use crate::llvm::{Inst, Opcode, Predicate, Type, Value};
 use crate::polyopt::emit::code::{Run, Walk, mentions};
+use crate::polyopt::neighbours::{anchor_of, prefers_shuffles};
 use crate::scop::{Access, Affine, Expr, ExprId, Set, Var};
 
 /// One of the iterations that an unrolled loop takes at once.
@@ -34,6 +35,13 @@ struct Instance<'a> {
     values: Vec<Option<Value>>,
 }
 
+impl Instance<'_> {
+    /// Whether a branch around all the copies has seen to a constraint.
+    fn is_settled(&self, constraint: &Affine) -> bool {
+        self.run.predicate.contains(constraint) && !self.predicate.contains(constraint)
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn run(&mut self, run: &Run, unrolled: Option<Unrolled>) {
         self.b.set_location(run.statement.location);
@@ -53,6 +61,10 @@ impl Writer<'_> {
                 let values = vec![None; run.statement.exprs.len()];
                 let chosen = Mask::default();
                 w.assign(Instance { run, point, unrolled, predicate: &own, chosen, values });
+                // Results that wait would each take a register.
+                if unrolled.is_none() && points.len() > 1 {
+                    w.store_pending(|_| true);
+                }
             }
             settle(w);
         });
@@ -148,8 +160,7 @@ impl Writer<'_> {
             let mask = self.active(at);
             return self.read(&cell, mask, access.source);
         }
-        let is_open = |c: &&Affine| at.predicate.contains(c) || !at.run.predicate.contains(c);
-        let is_real: Vec<_> = usage.is_real.iter().filter(is_open).cloned().collect();
+        let is_real: Vec<_> = usage.is_real.iter().filter(|c| !at.is_settled(c)).cloned().collect();
         let mask = self.mask(&is_real, at.point);
         if let Some(Unrolled { counter, nth, count }) = at.unrolled
             && let Walk::Dense(step) = self.program.arrays[access.array].walk_of(access, counter)
@@ -161,7 +172,30 @@ impl Writer<'_> {
             let before = if step > 0 { nth } else { count - 1 - nth };
             self.read_columns(&cell.beside(-i64::from(before)), count, mask, access.source);
         }
+        if let Some(value) = self.read_between(at, read, &cell) {
+            return value;
+        }
         self.read(&cell, mask, access.source)
+    }
+
+    /// Cuts a vector out of the two that another read of the same row loads on either side of it.
+    fn read_between(&mut self, at: &Instance, read: usize, cell: &Cell) -> Option<Value> {
+        let (reads, uses) = (&at.run.statement.reads, &at.run.uses);
+        let is_whole = |read: usize| {
+            uses[read].is_certain && uses[read].is_real.iter().all(|c| at.is_settled(c))
+        };
+        let bytes = self.program.arrays[cell.array].bytes as u32;
+        let (spread, lanes) = (at.run.spreads.last()?, i64::from(cell.lanes));
+        (self.walk(cell) == Walk::Dense(1) && prefers_shuffles(bytes, cell.lanes)).then_some(())?;
+        let (anchor, shift) = anchor_of(reads, read).filter(|each| each.1.abs() < lanes)?;
+        let lane = shift.rem_euclid(lanes);
+        let first = at.point.at(&spread.position.into()).constant + shift - lane;
+        let is_inside = first >= 0 && first + 2 * lanes <= spread.width();
+        let is_forward = reads[read].subscripts.last()?.factor(spread.position) == 1;
+        (is_inside && is_forward && is_whole(read) && is_whole(anchor)).then_some(())?;
+        let [low, high] = [-lane, lanes - lane]
+            .map(|by| self.read(&cell.beside(by), Mask::default(), reads[anchor].source));
+        Some(self.b.shuffle(low, high, &(lane as i32..(lane + lanes) as i32).collect::<Vec<_>>()))
     }
 
     fn counted(&mut self, form: &Affine, ty: Type, point: &Point) -> Value {
