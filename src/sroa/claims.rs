@@ -58,7 +58,10 @@ impl Claims {
         let (layout, size) = (cx.layout(), slot.size.ok_or(Decline::Scalable)?);
         let matters = |touch: &Touch| match touch.kind {
             _ if !stays => !touch.is_marker(),
-            Kind::Load(ty) => !touch.is_volatile && !touch.is_indexed() && !ty.is_aggregate(),
+            Kind::Load(ty) => {
+                let is_inside = touch.bytes().is_some_and(|bytes| bytes.end <= size);
+                is_inside && !touch.is_volatile && !ty.is_aggregate()
+            }
             kind => touch.writes() || matches!(kind, Kind::Merge | Kind::SelfPointer),
         };
         let touches = || slot.touches.iter().filter(|touch| matters(touch));

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Rewriter;
 use super::object::{Cell, Home, Object};
 use crate::llvm::{Access, Flags, Inst, Opcode, Type, TypeKind, Value};
-use crate::slots::{Touch, alignment_at};
+use crate::slots::{Touch, alignment_at, can_convert};
 
 /// Where the instruction that is being rewritten reads or writes. Offsets count from there.
 #[derive(Clone, Copy)]
@@ -135,6 +135,12 @@ impl Rewriter<'_> {
 
     /// What a load of `ty` would read.
     pub fn read(&mut self, from: Site, at: u64, ty: Type) -> Value {
+        let size = self.size(ty);
+        let overruns =
+            matches!(from, Site::Object(object, base) if Some(base + at + size) > object.slot.size);
+        if overruns && !can_convert(self.layout, self.splicer().int(size), ty) {
+            return ty.undef();
+        }
         self.gather(from, at, ty, false)
     }
 
