@@ -12,7 +12,7 @@ entry:
 """
 
 
-def _function(*parts: Iterable[str]) -> str:
+def function(*parts: Iterable[str]) -> str:
     return _HEADER + "\n".join(line for part in parts for line in part) + "\nret void\n}\n"
 
 
@@ -20,12 +20,12 @@ def _field(name: str, base: str, k: int) -> str:
     return f"%{name}{k} = getelementptr inbounds i32, ptr {base}, i64 {k}\n"
 
 
-def _guarded(k: int, body: str) -> str:
+def guarded(k: int, body: str) -> str:
     test = f"%c{k} = icmp eq i32 %x, {k}\nbr i1 %c{k}, label %then{k}, label %join{k}\n"
     return f"{test}then{k}:\n{body}\nbr label %join{k}\njoin{k}:"
 
 
-def _show(k: int, pointer: str) -> str:
+def show(k: int, pointer: str) -> str:
     return f"%v{k} = load i32, ptr {pointer}\nstore volatile i32 %v{k}, ptr %out"
 
 
@@ -36,35 +36,35 @@ def _copy(to: str, source: str, size: int) -> str:
 def fields(n: int) -> str:
     """One object, each field of which is set and read."""
     sets = (_field("f", "%s", k) + f"store i32 {k}, ptr %f{k}" for k in range(n))
-    return _function([f"%s = alloca [{n} x i32]"], sets, (_show(k, f"%f{k}") for k in range(n)))
+    return function([f"%s = alloca [{n} x i32]"], sets, (show(k, f"%f{k}") for k in range(n)))
 
 
 def guarded_fields(n: int) -> str:
     """Each field is set under a branch of its own."""
     start = [f"%s = alloca [{n} x i32]", _copy("%s", "%in", 4 * n)]
-    sets = (_field("f", "%s", k) + _guarded(k, f"store i32 {k}, ptr %f{k}") for k in range(n))
-    return _function(start, sets, (_show(k, f"%f{k}") for k in range(n)))
+    sets = (_field("f", "%s", k) + guarded(k, f"store i32 {k}, ptr %f{k}") for k in range(n))
+    return function(start, sets, (show(k, f"%f{k}") for k in range(n)))
 
 
 def blocks(n: int) -> str:
     """One scalar is set under many branches."""
-    steps = (_guarded(k, f"store i32 {k}, ptr %s") + _show(k, "%s") for k in range(n))
-    return _function(["%s = alloca i32", "store i32 %x, ptr %s"], steps)
+    steps = (guarded(k, f"store i32 {k}, ptr %s") + show(k, "%s") for k in range(n))
+    return function(["%s = alloca i32", "store i32 %x, ptr %s"], steps)
 
 
 def objects(n: int) -> str:
     """Each scalar is set under a branch of its own."""
     starts = (f"%s{k} = alloca i32\nstore i32 %x, ptr %s{k}" for k in range(n))
-    sets = (_guarded(k, f"store i32 {k}, ptr %s{k}") for k in range(n))
-    return _function(starts, sets, (_show(k, f"%s{k}") for k in range(n)))
+    sets = (guarded(k, f"store i32 {k}, ptr %s{k}") for k in range(n))
+    return function(starts, sets, (show(k, f"%s{k}") for k in range(n)))
 
 
 def copy_chain(n: int) -> str:
     """Each object is copied to the next, and only the last has typed accesses."""
     names = ["%in", *(f"%s{k}" for k in range(n))]
     copies = (_copy(names[k + 1], names[k], 32) for k in range(n))
-    reads = (_field("f", names[n], k) + _show(k, f"%f{k}") for k in range(8))
-    return _function((f"{name} = alloca [32 x i8]" for name in names[1:]), copies, reads)
+    reads = (_field("f", names[n], k) + show(k, f"%f{k}") for k in range(8))
+    return function((f"{name} = alloca [32 x i8]" for name in names[1:]), copies, reads)
 
 
 def selects(n: int) -> str:
@@ -75,29 +75,29 @@ def selects(n: int) -> str:
         _field("f", "%s", k + 1) + choose.format(k, k + 1) + f"store i32 {k}, ptr %p{k}"
         for k in range(n)
     )
-    return _function(start, sets, (_show(k, f"%f{k}") for k in range(n)))
+    return function(start, sets, (show(k, f"%f{k}") for k in range(n)))
 
 
 def indexed(n: int) -> str:
     """Many accesses to an array, beside a field that counts."""
-    start = ["%s = alloca [17 x i32]", _field("f", "%s", 16), "store i32 0, ptr %f16"]
+    start = ["%s = alloca { [16 x i32], i32 }", _field("f", "%s", 16), "store i32 0, ptr %f16"]
     step = (
         "%v{0} = load i32, ptr %f16\n%w{0} = add i32 %v{0}, %x\nstore i32 %w{0}, ptr %f16\n"
         "%k{0} = and i32 %w{0}, 15\n%p{0} = getelementptr i32, ptr %s, i32 %k{0}\n"
         "store i32 {0}, ptr %p{0}"
     )
-    return _function(start, map(step.format, range(n)), [_show(n, "%s")])
+    return function(start, map(step.format, range(n)), [show(n, "%s")])
 
 
 def nested_loops(n: int) -> str:
     """One scalar is set in the innermost of many loops."""
     heads = (f"br label %head{k}\nhead{k}:" for k in range(n))
-    body = [_show(0, "%s"), "%sum = add i32 %v0, 1", "store i32 %sum, ptr %s"]
+    body = [show(0, "%s"), "%sum = add i32 %v0, 1", "store i32 %sum, ptr %s"]
     latch = (
         "%c{0} = load volatile i1, ptr %in\nbr i1 %c{0}, label %head{0}, label %exit{0}\nexit{0}:"
     )
     latches = map(latch.format, reversed(range(n)))
-    return _function(["%s = alloca i32", "store i32 0, ptr %s"], heads, body, latches)
+    return function(["%s = alloca i32", "store i32 0, ptr %s"], heads, body, latches)
 
 
 SHAPES: list[Callable[[int], str]] = [

@@ -116,7 +116,12 @@ impl Run<'_> {
         let (cx, layout) = (self.cx, self.cx.layout());
         let (mut plans, mut slots) = (Vec::with_capacity(pending.len()), vec![]);
         for alloca in pending.drain(..).filter(|alloca| !alloca.is_erased()) {
-            match Slot::of(alloca, layout).map(Plan::scalar) {
+            let may_stray = |slot: &Slot| {
+                self.options.strict_inbounds && prepare::strays(cx, slot).next().is_some()
+            };
+            match Slot::of(alloca, layout)
+                .map(|slot| if may_stray(&slot) { Err(slot) } else { Plan::scalar(slot) })
+            {
                 Ok(Ok(plan)) => plans.push(plan),
                 Ok(Err(slot)) => slots.push(slot),
                 Err(Escape(inst)) => {

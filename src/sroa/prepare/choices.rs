@@ -12,7 +12,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::report;
 use crate::llvm::{
@@ -149,7 +149,23 @@ impl Finder<'_> {
         Choice { access, alloca: self.slot.alloca, among }
     }
 
+    /// LLVM gives up on a select whose sides are in one object, so those are asked one by one.
     fn can_load(&self, load: Access, (pointer, offset): Target, place: Inst) -> bool {
+        let mut sides: SmallVec<[Value; 4]> = smallvec![pointer];
+        for _ in 0..4 * MAX_DEPTH {
+            let Some(side) = sides.pop() else { return true };
+            match side.op() {
+                _ if self.never_traps(load, (side, offset), place) => {}
+                Op::Select(condition, one, other) if self.cx.is_defined(condition, place) => {
+                    sides.extend([one, other]);
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    fn never_traps(&self, load: Access, (pointer, offset): Target, place: Inst) -> bool {
         let (ty, alignment) = (load.ty(), load.alignment());
         let Some(size) = self.cx.layout().store_size(ty) else { return false };
         match u64::try_from(offset) {

@@ -30,7 +30,7 @@ enum Job {
 pub fn all(cx: &Context, options: &Sroa, is_thorough: bool, slots: &[Slot]) -> bool {
     let (mut changed, mut jobs) = (false, vec![]);
     for slot in slots {
-        if slot.size.is_some() && !(changed && slot.is_stale()) {
+        if !(changed && slot.is_stale()) {
             changed |= one(cx, options, is_thorough, slot, &mut jobs);
         }
     }
@@ -120,10 +120,10 @@ fn remove_dead(cx: &Context, slot: &Slot) -> bool {
     changed
 }
 
-/// Removes each `inbounds` GEP whose offset leaves the object part way through its indices.
-fn remove_strays(cx: &Context, slot: &Slot) -> bool {
-    let inside = 0..=slot.size.unwrap_or(0) as i64;
-    let strays = |user: &Inst, base: i64| {
+/// The `inbounds` GEPs whose offsets leave the object part way through their indices.
+pub fn strays(cx: &Context, slot: &Slot) -> impl Iterator<Item = Inst> {
+    let inside = 0..=slot.size.map_or(i64::MAX, |size| size as i64);
+    let strays = move |user: &Inst, base: i64| {
         let gep = user.as_gep().filter(|gep| gep.flags().contains(Flags::IN_BOUNDS));
         let steps = gep.and_then(|gep| address::steps(gep, cx.layout())).unwrap_or_default();
         let mut running = steps.into_iter().scan(base, |at, step| {
@@ -133,9 +133,14 @@ fn remove_strays(cx: &Context, slot: &Slot) -> bool {
         });
         running.any(|(at, bytes)| bytes != 0 && !inside.contains(&at))
     };
-    let found: Vec<Inst> = (slot.fixed_pointers())
-        .flat_map(|(pointer, base)| pointer.users().filter(move |user| strays(user, base)))
-        .collect();
+    let users = slot
+        .fixed_pointers()
+        .flat_map(|(pointer, base)| pointer.users().map(move |user| (user, base)));
+    users.filter(move |(user, base)| strays(user, *base)).map(|(user, _)| user)
+}
+
+fn remove_strays(cx: &Context, slot: &Slot) -> bool {
+    let found: Vec<Inst> = strays(cx, slot).collect();
     for &gep in &found {
         report(cx, "StrayAddress", slot.alloca, gep, "this address leaves it, so it is undefined");
         discard(cx, gep);
