@@ -1,4 +1,4 @@
-"""Size and run time of SQLite and zstd with rust-slsr added to stock -O2."""
+"""Size and run time of SQLite and zstd with rust-slsr added to stock -O2, as in clang."""
 
 from bench.builds import code_size, compare_pipeline, machine_code, optimised
 from bench.options import Options
@@ -9,7 +9,7 @@ from bench.table import Change, Table
 
 def run(options: Options) -> None:
     early = default_pipeline("O2", {"reassociate": "rust-slsr-widen,reassociate"})
-    pipeline = f"{early},function(rust-slsr)"
+    pipeline = f"{early},function(rust-slsr<min-saving=3>)"
     table = Table("Bytes of machine code", "program", "stock", "ours", "change")
     for program in filter(lambda each: options.selects(each.name), (SQLITE, ZSTD)):
         modules = program.ir(Stage.O2), optimised(options, program, pipeline)

@@ -3,6 +3,7 @@
 //! The members of a family have the same atoms, lie in the same loop and are near each other. All
 //! look-ups are by key, so unrelated instructions never meet.
 
+use std::iter::successors;
 use std::mem::take;
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,10 @@ use rustc_hash::FxHashMap;
 use super::graph::{Expr, Graph, NodeId};
 use super::order::Order;
 use super::polynomial::Polynomial;
+use crate::llvm::{Loop, Opcode, Value};
+
+/// An unrolled loop may advance its counter in as many steps as it has copies.
+const MAX_STEPS: usize = 16;
 
 /// Instructions, in program order.
 pub type Family = Vec<NodeId>;
@@ -57,17 +62,12 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
     families.into_iter().flat_map(|family| worthwhile_parts(graph, order, family)).collect()
 }
 
-/// The back end relates members that follow a loop's counter and differ only by constants. And on a
-/// CPU, only saving a multiply pays for a basis that outlives its block.
+/// On a CPU, only saving a multiply pays for a basis that outlives its block.
 fn worthwhile_parts(graph: &Graph, order: &Order, family: Family) -> Vec<Family> {
     let polynomials = || family.iter().map(|&member| graph.polynomial(member));
     let first = graph.polynomial(family[0]);
     let is_one_row = polynomials().all(|each| each.terms() == first.terms());
-    let is_counter = |atom: NodeId| match graph[graph.peel_casts(atom)].expr {
-        Expr::Atom(value) => order.is_counter(value, graph.position(family[0])),
-        _ => false,
-    };
-    if is_one_row && first.atoms().into_iter().any(is_counter) {
+    if is_left_to_back_end(graph, order, &family, is_one_row) {
         Vec::new()
     } else if polynomials().any(Polynomial::has_product)
         || (!is_one_row && order.cx.target().is_gpu())
@@ -76,6 +76,41 @@ fn worthwhile_parts(graph: &Graph, order: &Order, family: Family) -> Vec<Family>
     } else {
         by_block(graph, order, &family).map(<[NodeId]>::to_vec).collect()
     }
+}
+
+/// Loop strength reduction turns what moves steadily in an inner loop into counters of its own, with
+/// no multiply, and it relates members that follow a counter and differ only by constants. A rewrite
+/// before it would save nothing, and hide flags from it.
+fn is_left_to_back_end(graph: &Graph, order: &Order, family: &[NodeId], is_one_row: bool) -> bool {
+    let last = family[family.len() - 1];
+    let position = graph.position(last);
+    let Some(around) = order.loop_at(position) else { return false };
+    let value = |atom: NodeId| match graph[graph.peel_casts(atom)].expr {
+        Expr::Atom(value) => Some(value),
+        _ => None,
+    };
+    let atoms = graph.polynomial(last).atoms();
+    let has_counter =
+        atoms.iter().filter_map(|&atom| value(atom)).any(|it| order.is_counter(it, position));
+    let is_steady = |value: Value| {
+        around.is_invariant(value)
+            || (order.is_counter(value, position) && has_fixed_step(around, value))
+    };
+    has_counter
+        && (is_one_row
+            || (around.is_innermost()
+                && atoms.iter().all(|&atom| value(atom).is_some_and(is_steady))))
+}
+
+/// Whether each iteration adds only invariants to a phi.
+fn has_fixed_step(around: Loop, phi: Value) -> bool {
+    let varying = |value: Value| {
+        let mut operands = value.as_inst()?.operands().filter(|&it| !around.is_invariant(it));
+        operands.next().filter(|_| operands.next().is_none())
+    };
+    let is_sum = |value: &Value| matches!(value.opcode(), Opcode::Add | Opcode::Sub | Opcode::Gep);
+    let steps = successors(varying(phi), |value| varying(*value).filter(|_| is_sum(value)));
+    steps.take(MAX_STEPS).any(|value| value == phi)
 }
 
 /// The parts of a family that lie in one block and are still varied.

@@ -28,8 +28,8 @@
 //!
 //! # What is left alone
 //!
-//! Vectors, integers over 128 bits, what addressing modes already fold, and members of different
-//! loops: the back end's loop strength reduction relates one iteration to the next.
+//! Vectors, integers over 128 bits, what addressing modes already fold, members of different loops,
+//! and those that move steadily in an inner loop, which the back end's loop strength reduction has.
 
 mod bases;
 mod cone;

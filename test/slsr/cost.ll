@@ -98,3 +98,28 @@ define void @scaled_step(ptr %p, i64 %s) {
   store i32 0, ptr %third
   ret void
 }
+
+; The back end turns the first pair into counters. The second pair follows what is loaded.
+; CHECK-LABEL: @in_a_loop(
+; CHECK: %steady1 = mul nsw i64 %i1, %s
+; CHECK: %jumping1 = add i64 %jumping0, %s
+define void @in_a_loop(ptr %p, i64 %s, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i2, %loop ]
+  %j = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %steady0 = mul nsw i64 %i, %s
+  %i1 = add nsw i64 %i, 1
+  %steady1 = mul nsw i64 %i1, %s
+  %jumping0 = mul nsw i64 %j, %s
+  %j1 = add nsw i64 %j, 1
+  %jumping1 = mul nsw i64 %j1, %s
+  call void (...) @use(i64 %steady0, i64 %steady1, i64 %jumping0, i64 %jumping1)
+  %next = load i64, ptr %p
+  %i2 = add nsw i64 %i1, 1
+  %again = icmp slt i64 %i2, %n
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}
