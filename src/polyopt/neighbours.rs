@@ -18,6 +18,7 @@ pub fn anchor_of(reads: &[Access], read: usize) -> Option<(usize, i64)> {
         (is_alike && other.indirect.is_none()).then_some((index, theirs.constant, their_row == row))
     });
     let distance = |at: i64| alike.clone().map(|each| each.1.abs_diff(at)).sum::<u64>();
-    let (anchor, at, _) = alike.clone().filter(|each| each.2).min_by_key(|each| distance(each.1))?;
+    let (anchor, at, _) =
+        alike.clone().filter(|each| each.2).min_by_key(|each| distance(each.1))?;
     (at != column.constant).then_some((anchor, column.constant - at))
 }

@@ -56,6 +56,7 @@ struct Summary {
     /// Whether a value has a type that is more than its bytes.
     has_opaque_value: bool,
     is_bulk: bool,
+    is_copied_out: bool,
     has_fill: bool,
     has_pattern: bool,
     /// Whether a copy or a fill runs on from the bytes before.
@@ -149,6 +150,7 @@ impl Summary {
         let Some(ty) = claim.ty() else {
             self.is_pinned |= claim.shape == Shape::Pin;
             self.is_bulk = true;
+            self.is_copied_out |= claim.reads;
             self.has_fill |= matches!(claim.shape, Shape::Fill { .. });
             self.has_pattern |= claim.shape == Shape::Fill { is_zero: false };
             self.continues |= claim.bytes.start < self.bytes.start;
@@ -201,7 +203,10 @@ impl Summary {
             return match ty.kind() {
                 _ if !is_bytes => Some(ty),
                 _ if has_plain_bytes(layout, ty) && !self.is_inside_value => Some(ty),
-                TypeKind::Int(_) if !self.is_inside_value => Some(int()),
+                // The bits beyond an odd integer matter only to what reads them as bytes.
+                TypeKind::Int(_) if !self.is_inside_value => {
+                    Some(if self.is_copied_out || self.rival.is_some() { int() } else { ty })
+                }
                 _ => (self.is_copied_whole(ty) && !self.is_inside_value).then_some(ty),
             };
         }

@@ -32,6 +32,16 @@ define i1 @byte_is_not_a_bit(ptr %from, ptr %to) {
   ret i1 %r
 }
 
+; CHECK-LABEL: @bit_is_only_read_as_one(
+; CHECK-NEXT:  [[BIT:%.*]] = load i1, ptr %from
+; CHECK-NEXT:  ret i1 [[BIT]]
+define i1 @bit_is_only_read_as_one(ptr %from) {
+  %s = alloca i1
+  call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 1, i1 false)
+  %r = load i1, ptr %s
+  ret i1 %r
+}
+
 ; CHECK-LABEL: @odd_integer_is_not_cut(
 ; CHECK:       store i12 %x, ptr %s
 ; CHECK:       load i8, ptr

@@ -157,7 +157,12 @@ impl Search<'_> {
     }
 
     /// The bytes that one run of the loop at this depth touches, each site's times a weight.
-    fn footprint(&self, sites: &[Site], depth: usize, weight: impl Fn(&Site, &Access) -> f64) -> f64 {
+    fn footprint(
+        &self,
+        sites: &[Site],
+        depth: usize,
+        weight: impl Fn(&Site, &Access) -> f64,
+    ) -> f64 {
         let mut arrays: SmallVec<[(ArrayId, f64); 8]> = SmallVec::new();
         for site in sites {
             let spans = site.spans(depth);
@@ -179,8 +184,10 @@ impl Search<'_> {
     /// How far an access goes along each row before it has been in too many for the prefetcher.
     fn run_bytes(&self, site: &Site, access: &Access) -> f64 {
         let Some((last, outer)) = access.subscripts.split_last() else { return f64::INFINITY };
-        let is_few = |spans: &[f64]| outer.iter().map(|each| span(each, spans)).product::<f64>() <= STREAMS;
-        let spans = (0..=site.loops.len()).map(|depth| site.spans(depth)).find(|spans| is_few(spans));
+        let is_few =
+            |spans: &[f64]| outer.iter().map(|each| span(each, spans)).product::<f64>() <= STREAMS;
+        let spans =
+            (0..=site.loops.len()).map(|depth| site.spans(depth)).find(|spans| is_few(spans));
         (spans.map_or(1.0, |spans| span(last, &spans)) * self.cell_bytes[access.array]).max(LINE)
     }
 
@@ -325,10 +332,13 @@ fn new_rows(leaf: &Leaf, reads: &[Access], read: usize, axis: Axis) -> f64 {
     let own = &leaf.subscripts[read];
     let is_shifted = |other: usize, by: i64| {
         let mut pairs = own.iter().zip(&leaf.subscripts[other]);
-        pairs.all(|(a, b)| a.terms == b.terms && a.constant == b.constant + by * a.factor(axis.var()))
+        pairs.all(|(a, b)| {
+            a.terms == b.terms && a.constant == b.constant + by * a.factor(axis.var())
+        })
     };
     let earlier = || (0..read).filter(|&other| reads[other].array == reads[read].array);
-    let is_near = |&by: &i64| earlier().any(|other| is_shifted(other, by) || is_shifted(other, -by));
+    let is_near =
+        |&by: &i64| earlier().any(|other| is_shifted(other, by) || is_shifted(other, -by));
     (0..4).find(is_near).map_or(f64::INFINITY, |by| by as f64)
 }
 

@@ -138,9 +138,11 @@ impl Search<'_> {
         let is_kept = |edge: &Edge| {
             let distance = edge.distance(&rows[edge.source], &rows[edge.sink]);
             !self.source.scop.arrays[edge.array].dimensions.is_empty()
-                && (sweep(edge.source) < sweep(edge.sink) || edge.is_always_zero(&distance, &self.solver))
+                && (sweep(edge.source) < sweep(edge.sink)
+                    || edge.is_always_zero(&distance, &self.solver))
         };
-        (sweeps.len() > 1 && self.rereads(graph) && graph.edges.iter().all(is_kept)).then_some(())?;
+        (sweeps.len() > 1 && self.rereads(graph) && graph.edges.iter().all(is_kept))
+            .then_some(())?;
         let scope = Scope { may_fuse: false, may_tile: false, ..best.scope.inside(&head) };
         best.offer(head.around(self.sequence(&inner, &scope)?.body));
         Some(())

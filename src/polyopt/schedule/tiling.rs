@@ -147,7 +147,8 @@ impl Search<'_> {
             for (piece, position) in tiled.pieces.iter_mut().zip(&positions) {
                 piece.put(axis, position);
             }
-            let size = if size >= 128.0 { size as u32 / 64 * 64 } else { (size as u32 / 4 * 4).max(8) };
+            let size =
+                if size >= 128.0 { size as u32 / 64 * 64 } else { (size as u32 / 4 * 4).max(8) };
             scope.around.push(Head::new(Kind::Tiles(self.tile_size(size)), axis));
             slides |= factor > 0;
         }

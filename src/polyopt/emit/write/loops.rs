@@ -133,7 +133,10 @@ impl Writer<'_> {
         let [rows, lanes] = spreads else { return };
         let array = &self.program.arrays[cell.array];
         let bytes = array.bytes * i64::from(cell.lanes);
-        if rows.count == 1 || self.walk(cell) != Walk::Dense(1) || !matches!(array.home, Home::Memory { .. }) {
+        if rows.count == 1
+            || self.walk(cell) != Walk::Dense(1)
+            || !matches!(array.home, Home::Memory { .. })
+        {
             return;
         }
         let later = |form: &Affine| form + form.factor(rows.start) * rows.width();
