@@ -4,6 +4,9 @@ use std::ffi::CStr;
 
 use crate::llvm::{Context, Loop, Preserved};
 
+/// The attribute of a function that one of our passes has written, and that none need look at.
+pub const FINISHED: &str = "geppasses-finished";
+
 /// A pass, as the struct of its settings.
 pub trait Declared: Default + 'static {
     /// Its name in pipelines and remarks.

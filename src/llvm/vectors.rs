@@ -1,6 +1,6 @@
 //! What is needed to write new loops: vector forms of instructions, hints, and variables.
 
-use super::{Builder, Call, Dominators, Inst, Target, Type, Value};
+use super::{Block, Builder, Call, Dominators, Function, Inst, Target, Type, Value};
 
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
@@ -8,6 +8,8 @@ mod ffi {
         include!("vectors.h");
         type BuilderRef = crate::llvm::builder::BuilderRef;
         type Value = crate::llvm::Value;
+        type Block = crate::llvm::Block;
+        type Function = crate::llvm::Function;
         type Inst = crate::llvm::Inst;
         type Type = crate::llvm::Type;
         type Target = crate::llvm::Target;
@@ -27,6 +29,8 @@ mod ffi {
         fn call_keeps_scalar(call: Inst, index: u32) -> bool;
         fn target_masks_lanes(target: Target, lane: Type, alignment: u64) -> bool;
         fn latch_add_hint(latch: Inst, name: &str);
+        fn branch_set_weights(branch: Inst, on_true: u32, on_false: u32);
+        fn blocks_outline(blocks: &[Block], suffix: &str) -> Function;
         fn alloca_is_promotable(alloca: Inst) -> bool;
         fn allocas_promote(dominators: Dominators, allocas: &[Inst]);
     }
@@ -71,7 +75,20 @@ impl Target {
     }
 }
 
+impl Function {
+    /// Moves blocks to a new function that is never inlined, and calls that instead. Only the first
+    /// may be entered from outside, and they must have no exception handling and no `va_start`.
+    pub fn outline(blocks: &[Block], suffix: &str) -> Function {
+        ffi::blocks_outline(blocks, suffix)
+    }
+}
+
 impl Inst {
+    /// Says how often a conditional branch is expected to go each way.
+    pub fn set_weights(self, on_true: u32, on_false: u32) {
+        ffi::branch_set_weights(self, on_true, on_false);
+    }
+
     /// Sets hints on the loop that this branch closes, which no analysis need know yet.
     pub fn set_loop_hints(self, names: &[&str]) {
         names.iter().for_each(|name| ffi::latch_add_hint(self, name));
@@ -80,13 +97,12 @@ impl Inst {
 
 impl Dominators {
     /// Turns into registers those of these stack objects that are only loaded and stored whole.
-    /// Handles to them and to their accesses are void afterwards.
-    pub fn promote(self, allocas: &[Inst]) {
+    /// Handles to them and to their accesses are void afterwards. Gives the others.
+    pub fn promote(self, allocas: &[Inst]) -> Vec<Inst> {
         let is_promotable =
             |each: &Inst| each.as_alloca().is_some() && ffi::alloca_is_promotable(*each);
-        ffi::allocas_promote(
-            self,
-            &allocas.iter().copied().filter(is_promotable).collect::<Vec<_>>(),
-        );
+        let (whole, others): (Vec<_>, _) = allocas.iter().copied().partition(is_promotable);
+        ffi::allocas_promote(self, &whole);
+        others
     }
 }

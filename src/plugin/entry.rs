@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use super::{disable, params};
 use crate::llvm::{Body, Context, Pass, Preserved};
-use crate::pass::{Declared, FunctionPass, LoopPass};
+use crate::pass::{Declared, FINISHED, FunctionPass, LoopPass};
 
 pub struct Entry {
     pub name: &'static CStr,
@@ -46,7 +46,9 @@ impl Entry {
 }
 
 fn unless_excluded<P: Declared>(cx: &Context, run: impl FnOnce() -> Preserved) -> Preserved {
-    if !P::IS_REQUIRED && disable::by_annotation(cx, P::NAME) { Preserved::ALL } else { run() }
+    let is_excluded =
+        || cx.function().has_attribute(FINISHED) || disable::by_annotation(cx, P::NAME);
+    if !P::IS_REQUIRED && is_excluded() { Preserved::ALL } else { run() }
 }
 
 pub fn build<P: Declared>(text: &str, body: fn(P) -> Body) -> Result<Pass, String> {

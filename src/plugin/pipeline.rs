@@ -19,7 +19,7 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
         Point::VectorizerStart if may_grow => &[
             "rust-sroa",
             "rust-scalarrepl",
-            "rust-polyopt",
+            "rust-polyopt<outline>",
             "rust-indvars<split;late>",
             "rust-clean-up",
         ],

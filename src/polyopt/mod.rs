@@ -55,6 +55,8 @@ const PRAGMAS: &[(&str, i64)] = &[
 #[derive(Default)]
 pub struct PolyOpt {
     always: bool,
+    /// A call-graph pass manager around the pass could not follow this.
+    outline: bool,
     tile: u32,
     vector_bits: u32,
     l1_kib: u32,
@@ -70,6 +72,7 @@ impl Declared for PolyOpt {
         vec![
             Param::flag("always", &mut self.always)
                 .with_option("Rewrite loop nests even where they are small or would not gain"),
+            Param::flag("outline", &mut self.outline),
             Param::number("tile", &mut self.tile)
                 .with_option("The size of every cache tile, in iterations"),
             Param::number("vector-bits", &mut self.vector_bits)
@@ -92,7 +95,11 @@ impl FunctionPass for PolyOpt {
             return Preserved::ALL;
         }
         let mut programs = Vec::new();
-        for scop in cx.analysis::<Scops>().0.iter().filter(|scop| scop.depth() > 1) {
+        let Scops(models, unmodelled) = &*cx.analysis::<Scops>();
+        for each in unmodelled.iter().filter(|each| has_report && !emit::is_done(each.nest)) {
+            self.report.add(cx, &Outcome::Unmodelled(each.nest, &each.reason));
+        }
+        for scop in models.iter().filter(|scop| scop.depth() > 1) {
             let place = scop.region.loops[0];
             if emit::is_done(place) {
                 continue;
@@ -117,7 +124,7 @@ impl FunctionPass for PolyOpt {
         if programs.is_empty() {
             return Preserved::ALL;
         }
-        emit::emit(cx, programs);
+        emit::emit(cx, programs, self.outline);
         Preserved::NOTHING
     }
 }

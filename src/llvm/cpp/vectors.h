@@ -5,6 +5,8 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 namespace gp {
@@ -31,6 +33,20 @@ inline void latch_add_hint(Inst Latch, rust::Str Name) {
   MDNode *Hint = MDNode::get(C, {MDString::get(C, ref(Name)), One});
   MDNode *Old = Latch->getMetadata(LLVMContext::MD_loop);
   Latch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(C, Old, {}, {Hint}));
+}
+inline void branch_set_weights(Inst Branch, uint32_t OnTrue, uint32_t OnFalse) {
+  MDBuilder Metadata(Branch->getContext());
+  Branch->setMetadata(LLVMContext::MD_prof, Metadata.createBranchWeights(OnTrue, OnFalse, true));
+}
+inline Function blocks_outline(Slice<Block> Blocks, rust::Str Suffix) {
+  Function From = Blocks[0]->getParent();
+  CodeExtractor Extractor(ArrayRef(Blocks.data(), Blocks.size()), nullptr, false, nullptr, nullptr,
+                          nullptr, false, true, nullptr, ref(Suffix).str());
+  Function To = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*From));
+  To->setSection(From->getSection());
+  To->removeFnAttr(Attribute::AlwaysInline);
+  To->addFnAttr(Attribute::NoInline);
+  return To;
 }
 inline bool alloca_is_promotable(Inst Object) {
   return isAllocaPromotable(cast<AllocaInst>(Object));

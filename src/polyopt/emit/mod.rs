@@ -88,15 +88,14 @@ pub fn prepare(cx: &Context, scop: &Scop, plan: &Plan) -> Result<Program, Unfit>
 }
 
 /// Writes all the programs of a function. No analysis is valid afterwards.
-pub fn emit(cx: &Context, programs: Vec<Program>) {
+pub fn emit(cx: &Context, programs: Vec<Program>, may_outline: bool) {
     let mut old: Vec<Loop> =
         programs.iter().flat_map(|each| each.scop.region.loops.clone()).collect();
     while let Some(l) = old.pop() {
         l.set_hint(DONE, 1);
         old.extend(l.children());
     }
-    write::replace(cx, &programs);
-    cx.request_clean_up();
+    write::replace(cx, &programs, may_outline);
 }
 
 fn check_statement(scop: &Scop, statement: &Statement) -> Result<(), Unfit> {

@@ -171,7 +171,13 @@ impl Search<'_> {
             for access in statement.reads.iter().chain([&statement.write]) {
                 let Some((last, outer)) = access.subscripts.split_last() else { continue };
                 let row = (span(last) * self.cell_bytes[access.array]).max(LINE);
-                let bytes = weight(site, access) * row * outer.iter().map(span).product::<f64>();
+                // A diagonal does not fill the box around it.
+                let moves = |&depth: &usize| {
+                    access.subscripts.iter().any(|each| each.factor(Var::Counter(depth)) != 0)
+                };
+                let cells: f64 = (0..spans.len()).filter(moves).map(|depth| spans[depth]).product();
+                let whole = row * outer.iter().map(span).product::<f64>();
+                let bytes = weight(site, access) * whole.min(cells * LINE);
                 match arrays.iter_mut().find(|each| each.0 == access.array) {
                     Some(known) => known.1 = known.1.max(bytes),
                     None => arrays.push((access.array, bytes)),
@@ -269,8 +275,9 @@ impl Search<'_> {
                 && (inner.carries.contains(&access.array) || is_scalar && !inner.carries.is_empty())
             {
                 let wait = if inwards == Motion::Still { 0.0 } else { FORWARDING / 2.0 };
-                // The core overlaps one short recurrence with the next.
-                let overlap = (trips / STREAMS).clamp(0.3, 1.0);
+                // The core overlaps one short recurrence with the next, unless that goes on from it.
+                let has_next = site.trips.iter().nth_back(1) >= Some(&3.0);
+                let overlap = if has_next { (trips / STREAMS).clamp(0.3, 1.0) } else { 1.0 };
                 demand.latency = demand.latency.max((effort.latencies[index] + wait) * overlap);
             }
             if is_scalar {

@@ -154,7 +154,12 @@ impl Search<'_> {
             return;
         };
         let tiles = |size: u32| Head::new(Kind::Tiles(size), inner.axis);
-        if tile.jam.is_none() {
+        let is_transposed = leaves.iter().any(|leaf| {
+            let statement = &self.source.scop.statements[leaf.piece.statement];
+            let mut all = statement.reads.iter().chain([&statement.write]).zip(&leaf.subscripts);
+            all.any(|(access, at)| self.motion(access, at, lanes.axis) == Motion::Strided)
+        });
+        if tile.jam.is_none() && !is_transposed {
             best.offer(tile.with([tiles(self.tile_size(SWEPT_ROWS))]));
         }
         let cell = |pack: &Pack| {
@@ -177,11 +182,15 @@ impl Search<'_> {
             ..Head::new(Kind::Tiles(lanes.kind.block()), lanes.axis)
         };
         // The other operands of these rows stay in the second cache from one panel to the next.
-        let strip = tile.jam.as_ref().filter(|_| depth.is_some()).map(|jam| {
+        let strip = tile.jam.as_ref().filter(|_| depth.is_some()).and_then(|jam| {
             let row_bytes = u64::from(rows) * row / u64::from(lanes.kind.block());
             let size = (u64::from(self.machine.second_cache) * 3 / 8 / row_bytes) as u32;
             let size = size.next_multiple_of(jam.kind.block());
-            Head::new(Kind::Tiles(self.tile_size(size)), jam.axis)
+            let size = self.tile_size(size);
+            let is_longer = |Leaf { piece, .. }: &&Leaf| {
+                piece.place(jam.axis).walks.is_some_and(|depth| piece.extents[depth] > size.into())
+            };
+            leaves.iter().any(is_longer).then(|| Head::new(Kind::Tiles(size), jam.axis))
         });
         best.offer(tile.with(depth.into_iter().chain(strip).chain([panel])));
     }

@@ -96,10 +96,11 @@ pub fn search(
     let scope = Scope { around: Vec::new(), may_tile: true, may_fuse: true, slides: false };
     let best = search.sequence(&graph, &scope).ok_or(Declined::TooComplex)?;
     log::debug!("the search took {} units of work", search.work());
-    let worthwhile = search.worthwhile(&graph.pieces[graph.lead()], &best.body);
+    let cycles_before = search.cost(&[], &original);
+    let worthwhile = search.worthwhile(&graph, &best.body, cycles_before / best.cost);
     Ok(Schedule {
         plan: Plan { body: tree::steps(scop, &best.body, &[]), worthwhile },
-        cycles_before: search.cost(&[], &original),
+        cycles_before,
         cycles_after: best.cost,
         obstacle: search.obstacle(&graph),
     })
@@ -152,6 +153,7 @@ struct Best<'a> {
 impl Best<'_> {
     fn offer(&mut self, body: Body) {
         let cost = self.search.cost(&self.scope.around, &body);
+        log::trace!("{cost:.3e} {}", tree::outline(&body));
         if cost < self.cost() {
             self.choice = Some(Choice { body, cost });
         }

@@ -1,18 +1,21 @@
 //! The sizes of a nest: those that the cost model assumes, and the test that they are not tiny.
 
 use super::Search;
+use super::graph::Graph;
 use super::piece::Piece;
-use super::tree::{Body, each_leaf};
+use super::tree::{Body, Head, Leaf, each_leaf};
 use crate::polyopt::conflict::Source;
 use crate::polyopt::plan::Kind;
 use crate::polyopt::solver::Solver;
-use crate::scop::{Affine, Conjunction, Monomial, Polynomial, StatementId, Var};
+use crate::scop::{Affine, Conjunction, Polynomial, StatementId, Var};
 
 /// The length of a loop that is only known at run time, by the most dimensions that an array has.
 /// It makes the arrays too large for a core's own caches.
-const ASSUMED: [f64; 5] = [1000.0, 300_000.0, 700.0, 110.0, 50.0];
+const ASSUMED: [f64; 5] = [1000.0, 300_000.0, 1100.0, 110.0, 50.0];
 /// Below this many instances the run-time test and the edges of tiles cost more than is gained.
 const LEAST_VOLUME: i64 = 600;
+/// A shorter loop that is split is nearly all edges.
+const LEAST_SPLIT: u32 = 36;
 
 /// The piece that is a whole statement, unless that has no instances.
 pub fn whole_piece(source: &Source, statement: StatementId, solver: &Solver) -> Option<Piece> {
@@ -39,26 +42,27 @@ pub fn whole_piece(source: &Source, statement: StatementId, solver: &Solver) -> 
 
 impl Search<'_> {
     /// Polynomials in the parameters that are at least 0 where a schedule is likely to gain.
-    pub(super) fn worthwhile(&self, lead: &Piece, body: &Body) -> Vec<Polynomial> {
-        let extent = |depth: usize| self.extent(lead, depth);
+    pub(super) fn worthwhile(&self, graph: &Graph, body: &Body, gain: f64) -> Vec<Polynomial> {
+        let lead = &graph.pieces[graph.lead()];
         let volume = (0..lead.extents.len()).try_fold(Polynomial::from(1), |product, depth| {
-            times(&product, &extent(depth).unwrap_or(Affine::from(8)))
+            product.times(&(&self.extent(lead, depth).unwrap_or(Affine::from(8))).into())
         });
-        let mut tests: Vec<Polynomial> =
-            volume.map(|volume| less(volume, LEAST_VOLUME)).into_iter().collect();
-        let mut widest = (0.0, None);
+        // The less there is to gain, the longer it takes to make up for the edges.
+        let least = LEAST_VOLUME * (4.0 / gain).powi(5).clamp(1.0, 100.0) as i64;
+        let mut widths: Vec<Affine> = Vec::new();
         each_leaf(body, &mut Vec::new(), &mut |leaf, loops| {
-            if leaf.piece.statement == lead.statement && leaf.piece.volume() > widest.0 {
-                let filled = loops.iter().find_map(|head| {
-                    let Kind::Lanes { lanes, .. } = head.kind else { return None };
-                    Some(&extent(leaf.piece.place(head.axis).walks?)? + -i64::from(lanes.min(8)))
-                });
-                widest = (leaf.piece.volume(), filled);
+            let whole = graph.pieces.iter().find(|piece| piece.statement == leaf.piece.statement);
+            if let Some(whole) = whole.filter(|whole| whole.volume() >= 0.9 * lead.volume())
+                && let Some((depth, least)) = least_width(leaf, loops)
+                && let Some(extent) = self.extent(whole, depth)
+            {
+                widths.push(&extent + -i64::from(least));
             }
         });
-        tests.extend(widest.1.as_ref().map(Polynomial::from));
-        tests.retain(|test| test.as_constant().is_none());
-        tests
+        let widths = self.solver.simplify(widths, &[]);
+        let volume = volume.and_then(|volume| volume.plus(-least));
+        let tests = widths.iter().map(Polynomial::from).chain(volume);
+        tests.filter(|test| test.as_constant().is_none()).collect()
     }
 
     /// How many values a counter takes, in terms of the parameters.
@@ -76,26 +80,16 @@ impl Search<'_> {
     }
 }
 
-fn times(product: &Polynomial, form: &Affine) -> Option<Polynomial> {
-    let mut terms = std::collections::BTreeMap::<Monomial, i64>::new();
-    for (a, x) in &product.terms {
-        for (b, y) in &Polynomial::from(form).terms {
-            let mut monomial: Monomial = a.iter().chain(b).copied().collect();
-            monomial.sort_unstable();
-            let sum = terms.entry(monomial).or_default();
-            *sum = sum.checked_add(x.checked_mul(*y)?)?;
-        }
-    }
-    Some(Polynomial { terms: terms.into_iter().filter(|term| term.1 != 0).collect() })
-}
-
-fn less(mut polynomial: Polynomial, number: i64) -> Polynomial {
-    match polynomial.terms.first_mut() {
-        Some((monomial, constant)) if monomial.is_empty() => {
-            *constant = constant.saturating_sub(number)
-        }
-        _ => polynomial.terms.insert(0, (Monomial::new(), -number)),
-    }
-    polynomial.terms.retain(|term| term.1 != 0);
-    polynomial
+/// The counter that runs along a leaf's lanes, and how many values it must take for those to gain.
+fn least_width(leaf: &Leaf, loops: &[&Head]) -> Option<(usize, u32)> {
+    loops.iter().enumerate().find_map(|(depth, head)| {
+        let Kind::Lanes { lanes, .. } = head.kind else { return None };
+        let least = match depth + 1 == loops.len() {
+            _ if !leaf.piece.within.is_empty() => LEAST_SPLIT,
+            // LLVM vectorises such rows too, and it takes whole blocks to beat that.
+            true => 2 * head.kind.block(),
+            false => lanes.min(8),
+        };
+        Some((leaf.piece.place(head.axis).walks?, least))
+    })
 }

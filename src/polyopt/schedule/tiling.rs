@@ -4,7 +4,7 @@
 use super::axis::Slope;
 use super::graph::Graph;
 use super::piece::Piece;
-use super::tree::Head;
+use super::tree::{Head, rejoins_pieces};
 use super::{Best, Scope, Search};
 use crate::polyopt::conflict::{accesses, counter};
 use crate::polyopt::plan::Kind;
@@ -73,8 +73,8 @@ impl Search<'_> {
         (parts.len() <= MAX_PIECES && (is_split || !must_split)).then_some(())?;
         let head = Head::new(Kind::Tiles(size), axis);
         let scope = Scope { may_tile: false, may_fuse: is_split, ..best.scope.inside(&head) };
-        best.offer(head.around(self.sequence(&graph.divide(parts, &self.solver), &scope)?.body));
-        Some(())
+        let body = self.sequence(&graph.divide(parts, &self.solver), &scope)?.body;
+        (!rejoins_pieces(&body)).then(|| best.offer(head.around(body)))
     }
 
     /// Offers to split a single loop at the one iteration that writes a cell which all read.

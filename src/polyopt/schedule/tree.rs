@@ -3,6 +3,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::piece::{Axis, Piece};
 use crate::polyopt::plan::{self, Kind, Pack, Step, TILE};
 use crate::polyopt::solver::replace;
@@ -116,4 +118,20 @@ fn written_scalars(scop: &Scop, body: &[Node]) -> Vec<ArrayId> {
         }
     });
     scalars
+}
+
+/// A line for the log.
+pub fn outline(body: &[Node]) -> String {
+    let of = |node: &Node| match node {
+        Node::Leaf(leaf) => format!("S{}", leaf.piece.statement),
+        Node::Loop(head, inner) => format!("{:?}@{}[{}]", head.kind, head.axis.0, outline(inner)),
+    };
+    body.iter().map(of).join(" ")
+}
+
+/// Whether two pieces of one statement lie directly in one loop, which then has to test for each.
+pub fn rejoins_pieces(body: &[Node]) -> bool {
+    let inner = |node: &Node| matches!(node, Node::Loop(_, inner) if rejoins_pieces(inner));
+    let leaves = body.iter().filter_map(Node::as_leaf);
+    !leaves.map(|leaf| leaf.piece.statement).all_unique() || body.iter().any(inner)
 }

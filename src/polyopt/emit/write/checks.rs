@@ -1,7 +1,7 @@
 //! The run-time test. It only reads, so the original loops can take over at any point of it.
 
 use super::{Tuning, Writer};
-use crate::llvm::{Block, Opcode, Predicate, Value};
+use crate::llvm::{Block, Inst, Opcode, Predicate, Value};
 use crate::polyopt::emit::code::Home;
 use crate::scop::{ArrayId, Check, Invariant, Polynomial, Scop, Var};
 
@@ -62,16 +62,16 @@ impl Test {
 }
 
 impl Writer<'_> {
-    /// Tests the problem's size, and of the model's checks only those that this needs.
-    pub(super) fn test_size(&mut self, test: &mut Test) {
+    /// Tests the problem's size, and of the model's checks only those that this needs. If the new
+    /// loops will be a call, registers and layout can favour the tiny problems, which feel them.
+    pub(super) fn test_size(&mut self, test: &mut Test, favours_fallback: bool) {
         let scop = &self.program.scop;
         loop {
-            let ready = test.take_ready(scop);
-            if !ready.is_empty() {
-                for each in &ready {
-                    test.conditions.push(self.is_non_negative(each));
+            for each in &test.take_ready(scop) {
+                test.conditions.push(self.is_non_negative(each));
+                if let Some(branch) = self.require(test).filter(|_| favours_fallback) {
+                    branch.set_weights(1, 100);
                 }
-                self.require(test);
             }
             if test.worthwhile.is_empty() {
                 return;
@@ -127,12 +127,12 @@ impl Writer<'_> {
         test.conditions.push(holds);
     }
 
-    fn require(&mut self, test: &mut Test) {
-        if let Some(all) = test.conditions.drain(..).reduce(|a, b| self.b.and(a, b)) {
-            let passed = self.block("nest.passed");
-            self.b.branch(all, passed, test.fallback);
-            self.b.move_to_end(passed);
-        }
+    fn require(&mut self, test: &mut Test) -> Option<Inst> {
+        let all = test.conditions.drain(..).reduce(|a, b| self.b.and(a, b))?;
+        let passed = self.block("nest.passed");
+        let branch = self.b.branch(all, passed, test.fallback);
+        self.b.move_to_end(passed);
+        Some(branch)
     }
 
     fn is_non_negative(&mut self, polynomial: &Polynomial) -> Value {

@@ -4,18 +4,28 @@
 //! entry -> test -> new loops -> join -> exit
 //!            \---> old loops ----/
 //! ```
+//!
+//! The new loops may then move to a function of their own, so that a call with a tiny problem does
+//! not pay for their stack frame and their registers.
 
 use super::Writer;
 use super::checks::Test;
-use crate::llvm::{Block, Builder, Context, Inst, Value};
+use crate::llvm::{Block, Builder, Context, Function, Inst, Opcode, Value};
+use crate::pass::FINISHED;
 use crate::polyopt::emit::Program;
 use crate::scop::LiveOut;
 
 /// Gives each program's region its new code.
-pub fn replace(cx: &Context, programs: &[Program]) {
+pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
     // First, because splitting one region's entry may move the source of another's exit.
     let joins: Vec<Block> = programs.iter().map(|each| split_exit(each.scop.region.exit)).collect();
-    let (mut variables, mut merged) = (Vec::new(), Vec::new());
+    let is_funclet = |block: Block| {
+        block
+            .instructions()
+            .any(|inst| matches!(inst.opcode(), Opcode::CatchPad | Opcode::CleanupPad))
+    };
+    let outlines = may_outline && !cx.function().blocks().any(is_funclet);
+    let (mut nests, mut merged) = (Vec::new(), Vec::new());
     for (program, join) in programs.iter().zip(joins) {
         let entry = program.scop.region.entry;
         let (head, fallback) = (entry.block(), cx.split_block(entry));
@@ -24,8 +34,11 @@ pub fn replace(cx: &Context, programs: &[Program]) {
         let mut w = Writer::new(cx, program, first, fallback);
         w.b.set_location(program.scop.statements.first().and_then(|first| first.location));
         let mut test = Test::new(&program.scop, &program.worthwhile, fallback);
-        w.test_size(&mut test);
+        w.test_size(&mut test, outlines);
         w.test_rest(&mut test);
+        let start = w.block("nest");
+        w.b.jump(start);
+        w.b.move_to_end(start);
         w.nodes(&program.body);
         w.settle();
         merged.extend(
@@ -38,8 +51,9 @@ pub fn replace(cx: &Context, programs: &[Program]) {
             Builder::before(jump).branch(cx.types().bool().int(1), first, fallback);
             cx.erase(jump);
         }
-        allow_vectors(cx, w.widest_vector);
-        variables.append(&mut w.variables);
+        let blocks = cx.function().blocks().skip_while(|&block| block != start);
+        let blocks: Vec<_> = blocks.take_while(|&block| block != fallback).collect();
+        nests.push((blocks, w.variables, w.widest_vector));
     }
     let dominators = cx.dominators();
     dominators.recalculate(cx.function());
@@ -52,7 +66,23 @@ pub fn replace(cx: &Context, programs: &[Program]) {
             }
         }
     }
-    dominators.promote(&variables);
+    let objects: Vec<_> = nests.iter().map(|nest| dominators.promote(&nest.1)).collect();
+    for ((blocks, _, bits), objects) in nests.into_iter().zip(objects) {
+        allow_vectors(if outlines { outline(&blocks, &objects) } else { cx.function() }, bits);
+    }
+}
+
+/// Moves new loops and their stack objects to a new function.
+fn outline(blocks: &[Block], objects: &[Inst]) -> Function {
+    let move_to = |block: Block| {
+        let first = block.instructions().next().expect("the block has a terminator");
+        objects.iter().for_each(|object| object.move_before(first));
+    };
+    move_to(blocks[0]);
+    let function = Function::outline(blocks, "nest");
+    move_to(function.entry());
+    function.set_attribute(FINISHED, "");
+    function
 }
 
 fn split_exit((from, to): (Block, Block)) -> Block {
@@ -70,10 +100,10 @@ fn split_exit((from, to): (Block, Block)) -> Block {
 }
 
 /// Without this, x86 splits vectors that are wider than it prefers.
-fn allow_vectors(cx: &Context, bits: u64) {
+fn allow_vectors(function: Function, bits: u64) {
     const NAME: &str = "min-legal-vector-width";
-    if cx.function().attribute(NAME).parse().is_ok_and(|old: u64| old < bits) {
-        cx.function().set_attribute(NAME, &bits.to_string());
+    if function.attribute(NAME).parse().is_ok_and(|old: u64| old < bits) {
+        function.set_attribute(NAME, &bits.to_string());
     }
 }
 

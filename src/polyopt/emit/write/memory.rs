@@ -99,7 +99,9 @@ impl Writer<'_> {
     ) -> Value {
         let Some(condition) = condition else { return pointer };
         if !self.sinks.contains_key(&ty) {
-            self.sinks.insert(ty, *self.stack_object(ty, LINE));
+            let sink = self.stack_object(ty, LINE);
+            self.variables.push(sink);
+            self.sinks.insert(ty, *sink);
         }
         self.b.select(condition, pointer, self.sinks[&ty])
     }
