@@ -280,6 +280,49 @@ exit:
   ret void
 }
 
+; A step that is never added may be poison, so it is not multiplied by a count of 0.
+; CHECK-LABEL: @step_may_be_poison(
+; CHECK-NOT:   mul
+; CHECK:       %s = phi
+define void @step_may_be_poison(i32 %a, i32 %b) {
+entry:
+  %enters = icmp sgt i32 %a, 0
+  br i1 %enters, label %loop, label %end
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %s = phi i32 [ 7, %entry ], [ %s.next, %loop ]
+  %s.next = add i32 %s, %b
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %a
+  br i1 %more, label %loop, label %exit
+exit:
+  call void @use32(i32 %s)
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @step_is_defined(
+; CHECK:       mul i32
+; CHECK-NOT:   %s = phi
+define void @step_is_defined(i32 %a, i32 noundef %b) {
+entry:
+  %enters = icmp sgt i32 %a, 0
+  br i1 %enters, label %loop, label %end
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %s = phi i32 [ 7, %entry ], [ %s.next, %loop ]
+  %s.next = add i32 %s, %b
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %a
+  br i1 %more, label %loop, label %exit
+exit:
+  call void @use32(i32 %s)
+  br label %end
+end:
+  ret void
+}
+
 ; Steps of 1 and 2^64 + 1 differ, and so do starts that are 2^64 apart.
 ; CHECK-LABEL: @wide_counters(
 ; CHECK:       %i = phi i128

@@ -1,11 +1,12 @@
 //! Computes what a loop leaves behind without it: `for (i = 0; i < n; i++) s += 3` gives `s + 3n`.
 
 use super::{
-    Effects, effects, expand, expand_if_cheap, live_values, looks_computable, looks_counted,
+    Effects, MAX_EXPRESSION, effects, expand, expand_if_cheap, live_values, looks_computable,
+    looks_counted,
 };
 use crate::indvars::edits::{Edits, Visit, dependents};
 use crate::indvars::shape::{Exit, Shape};
-use crate::llvm::{Context, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
+use crate::llvm::{Context, Extreme, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
 
 /// The most users of a value that are searched for one that the loop needs.
 const MAX_USERS: usize = 32;
@@ -58,7 +59,10 @@ fn last_value(shape: &Shape, exit: &Exit, value: Inst, edits: &mut Edits) -> Opt
     }
     edits.refresh_evolution();
     let evolution = cx.evolution();
-    let scev = evolution.of(*value)?;
+    let scev = evolution.of(*value).filter(|scev| scev.size() <= MAX_EXPRESSION)?;
+    if may_spread_poison(cx, shape, scev) {
+        return None;
+    }
     let last = Some(evolution.after(scev, l)).filter(|&last| evolution.is_invariant(last, l));
     let last = last.or_else(|| match scev.op() {
         ScevOp::Recurrence(own, _) if own == l => {
@@ -68,6 +72,33 @@ fn last_value(shape: &Shape, exit: &Exit, value: Inst, edits: &mut Edits) -> Opt
     })?;
     let is_free = matches!(last.op(), ScevOp::Constant(_) | ScevOp::Unknown(_));
     (evolution.is_invariant(last, l) && (is_free || !is_needed)).then_some(last)
+}
+
+/// `start + 0 * step` is poison if the step is, though a loop that ends at once never adds it.
+fn may_spread_poison(cx: &Context, shape: &Shape, value: Scev) -> bool {
+    let entry = shape.preheader.terminator();
+    parts(value, |_| true).any(|part| {
+        let ScevOp::Recurrence(l, [start, steps @ ..]) = part.op() else { return false };
+        let passes_poison_on = |each: Scev| match each.op() {
+            ScevOp::Extreme(which, _) => which != Extreme::SequentialUMin,
+            op => !matches!(op, ScevOp::Recurrence(..)),
+        };
+        let is_risky = |each: Scev| {
+            matches!(each.op(), ScevOp::Unknown(input) if !cx.is_never_poison(input, entry))
+                && !parts(*start, passes_poison_on).any(|own| own == each)
+        };
+        shape.l.contains(l.header()) && steps.iter().flat_map(|&s| parts(s, |_| true)).any(is_risky)
+    })
+}
+
+/// An expression and all in it, but not the operands of what `opens` refuses.
+fn parts(whole: Scev, opens: impl Fn(Scev) -> bool) -> impl Iterator<Item = Scev> {
+    let mut pending = vec![whole];
+    std::iter::from_fn(move || {
+        let part = pending.pop()?;
+        pending.extend(part.operands().iter().filter(|_| opens(part)));
+        Some(part)
+    })
 }
 
 fn feeds_effect(shape: &Shape, value: Inst) -> bool {
