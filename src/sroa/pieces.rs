@@ -57,6 +57,8 @@ struct Summary {
     has_opaque_value: bool,
     is_bulk: bool,
     is_copied_out: bool,
+    /// By a copy or a fill.
+    is_overwritten: bool,
     has_fill: bool,
     has_pattern: bool,
     /// Whether a copy or a fill runs on from the bytes before.
@@ -151,6 +153,7 @@ impl Summary {
             self.is_pinned |= claim.shape == Shape::Pin;
             self.is_bulk = true;
             self.is_copied_out |= claim.reads;
+            self.is_overwritten |= claim.writes;
             self.has_fill |= matches!(claim.shape, Shape::Fill { .. });
             self.has_pattern |= claim.shape == Shape::Fill { is_zero: false };
             self.continues |= claim.bytes.start < self.bytes.start;
@@ -203,10 +206,14 @@ impl Summary {
             return match ty.kind() {
                 _ if !is_bytes => Some(ty),
                 _ if has_plain_bytes(layout, ty) && !self.is_inside_value => Some(ty),
-                // The bits beyond an odd integer matter only to what reads them as bytes.
-                TypeKind::Int(_) if !self.is_inside_value => {
-                    Some(if self.is_copied_out || self.rival.is_some() { int() } else { ty })
-                }
+                // It has no room for all of a byte that passes through, and what a wider store
+                // has written must not be loaded as an odd integer.
+                TypeKind::Int(_) if !self.is_inside_value => match (self.is_copied_out, self.rival)
+                {
+                    (false, Some(_)) => Some(int()),
+                    (is_copied_out, None) if !(is_copied_out && self.is_overwritten) => Some(ty),
+                    _ => None,
+                },
                 _ => (self.is_copied_whole(ty) && !self.is_inside_value).then_some(ty),
             };
         }

@@ -22,8 +22,8 @@ define i8 @padding_is_copied(ptr %from, ptr %to) {
 }
 
 ; CHECK-LABEL: @byte_is_not_a_bit(
-; CHECK-NEXT:  [[BYTE:%.*]] = load i8, ptr %from
-; CHECK:       store i8 [[BYTE]], ptr %to
+; CHECK:       call void @llvm.memcpy{{.*}}(ptr %s, ptr %from, i64 1,
+; CHECK:       call void @llvm.memcpy{{.*}}(ptr %to, ptr %s, i64 1,
 define i1 @byte_is_not_a_bit(ptr %from, ptr %to) {
   %s = alloca i1
   call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 1, i1 false)
