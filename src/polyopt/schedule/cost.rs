@@ -302,8 +302,11 @@ impl Search<'_> {
                 None => plain,
                 Some(Motion::Unit) => plain * 1.6,
                 Some(_) if inwards == Motion::Unit && trips >= shape.lanes && in_lockstep => {
-                    demand.held += count * shape.lanes / 2.0;
-                    plain * 1.6 + 0.4 * shape.lanes.log2()
+                    // Neighbours in a row share most of one transpose.
+                    let is_shared = !is_write && anchor_of(&statement.reads, index).is_some();
+                    let share = if is_shared { 0.25 } else { 1.0 };
+                    demand.held += share * count * (shape.lanes / 2.0).min(4.0);
+                    share * (plain * 1.6 + 0.4 * shape.lanes.log2())
                 }
                 Some(_) => shape.lanes * (plain + 0.4),
             };

@@ -253,7 +253,7 @@ impl Search<'_> {
         packs
     }
 
-    /// Offers to jam rows that depend on each other, each a few steps behind the one before.
+    /// Offers to run rows that depend on each other together, each a few steps behind the one before.
     pub(super) fn offer_wavefronts(&self, graph: &Graph, best: &mut Best) -> Option<()> {
         let [outer, inner] = graph.pieces[graph.lead()].free().collect::<Vec<_>>()[..] else {
             return None;
@@ -277,6 +277,10 @@ impl Search<'_> {
         let body = head.around(self.as_written(&point)?);
         for copies in [4, 6] {
             best.offer(Head::new(Kind::Jam(copies), row).around(body.clone()));
+        }
+        let lanes = self.lanes(graph).filter(|&lanes| lanes >= 4)?;
+        for vectors in [1, 2] {
+            best.offer(Head::new(Kind::Lanes { lanes, vectors }, row).around(body.clone()));
         }
         Some(())
     }

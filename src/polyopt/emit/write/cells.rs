@@ -63,6 +63,17 @@ impl Cell {
         cell
     }
 
+    /// The cells that lie `count` lanes further on.
+    pub fn lanes_on(&self, count: i64) -> Cell {
+        let moved = self.subscripts.iter().zip(&self.steps).map(|(form, step)| form + step * count);
+        Cell { subscripts: moved.collect(), ..self.clone() }
+    }
+
+    /// Whether its lanes lie on a diagonal.
+    pub fn crosses_rows(&self) -> bool {
+        self.pointer.is_none() && self.steps.iter().filter(|&&step| step != 0).count() > 1
+    }
+
     fn may_overlap(&self, other: &Cell) -> bool {
         if self.array != other.array || self.pointer.is_some() || other.pointer.is_some() {
             return self.array == other.array;
@@ -106,6 +117,30 @@ impl Writer<'_> {
         let value = self.load(cell, mask, source);
         self.hold(cell.clone(), mask, value);
         value
+    }
+
+    /// On a wavefront each lane reads what the lane before it has just written. This passes those
+    /// values on in registers.
+    pub(super) fn hand_over(&mut self, cell: &Cell, source: Option<Inst>) {
+        let all = Mask::default();
+        if cell.crosses_rows()
+            && self.look_up(cell, all).is_none()
+            && let Some(later) = self.look_up(&cell.lanes_on(1), all)
+        {
+            let value = self.shift_in(cell, later, source);
+            self.hold(cell.clone(), all, value);
+        }
+    }
+
+    /// The value of a cell, given that of the cells one lane on.
+    pub(super) fn shift_in(&mut self, cell: &Cell, later: Value, source: Option<Inst>) -> Value {
+        let (all, lanes) = (Mask::default(), cell.lanes as i32);
+        let before = self.look_up(&cell.lanes_on((1 - lanes).into()), all).unwrap_or_else(|| {
+            let first = Cell { lanes: 1, steps: vec![0; cell.steps.len()], ..cell.clone() };
+            let first = self.read(&first, all, source);
+            self.widen(first, cell.lanes)
+        });
+        self.b.shuffle(before, later, &(lanes - 1..2 * lanes - 1).collect::<Vec<_>>())
     }
 
     pub(super) fn write(&mut self, cell: Cell, mask: Mask, value: Value, source: Option<Inst>) {

@@ -20,6 +20,7 @@ pub enum Pure {
     Any(Value),
     Lane(Value, u32),
     Splat(Value, u32),
+    Fence(Value),
     Row(Value, Option<Value>),
 }
 
@@ -283,6 +284,14 @@ impl Writer<'_> {
             return value;
         }
         self.once(Pure::Splat(value, lanes), |w| w.b.splat(value, lanes))
+    }
+
+    /// A splat that LLVM cannot turn back into a scalar.
+    pub(super) fn fenced_splat(&mut self, value: Value, lanes: u32) -> Value {
+        let splat = self.widen(value, lanes);
+        self.once(Pure::Fence(splat), |w| {
+            *w.b.intrinsic("llvm.arithmetic.fence", splat.ty(), &[splat])
+        })
     }
 
     /// A vector, made a lane at a time.

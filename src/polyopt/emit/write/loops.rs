@@ -15,6 +15,9 @@ struct Register {
     mask: Mask,
     source: Option<Inst>,
     variable: Value,
+    /// Whether the variable is for the cells one lane on. The first lane is then read when it is
+    /// needed, for after the last step it may not exist.
+    is_shifted: bool,
 }
 
 impl Writer<'_> {
@@ -105,19 +108,29 @@ impl Writer<'_> {
         let end = self.repeat(span, tuning, |w, counter| {
             w.counters.insert(l.counter, counter);
             for each in &carried {
-                w.hold(each.cell.clone(), each.mask, w.get(each.variable));
+                let mut value = w.get(each.variable);
+                if each.is_shifted {
+                    value = w.shift_in(&each.cell, value, each.source);
+                }
+                w.hold(each.cell.clone(), each.mask, value);
             }
             if version.is_unrolled {
                 for unrolled in iterations(l) {
                     own_runs(version).for_each(|run| w.run(run, unrolled));
                 }
-                w.store_columns(version.step);
             } else {
                 w.nodes(&version.body);
             }
             for each in &carried {
-                let value = w.read(&a_step_on(&each.cell, l), each.mask, each.source);
+                let next = a_step_on(&each.cell, l).lanes_on(each.is_shifted.into());
+                if !each.is_shifted && each.mask == Mask::default() {
+                    w.hand_over(&next, each.source);
+                }
+                let value = w.read(&next, each.mask, each.source);
                 w.set(each.variable, value);
+            }
+            if version.is_unrolled {
+                w.store_columns(version.step);
             }
             w.settle();
             w.plus(counter, version.step.into())
@@ -152,7 +165,7 @@ impl Writer<'_> {
 
     fn register(&mut self, cell: Cell, mask: Mask, source: Option<Inst>) -> Register {
         let value = self.load(&cell, mask, source);
-        Register { variable: self.variable_from(value), cell, mask, source }
+        Register { variable: self.variable_from(value), cell, mask, source, is_shifted: false }
     }
 
     /// Loads the cells that each step reads and the step before it has written, for a recurrence
@@ -189,10 +202,20 @@ impl Writer<'_> {
         let mut carried: Vec<Register> = Vec::new();
         for (cell, is_real, point, access, usage) in reads {
             let next = a_step_on(&cell, l);
-            let is_written = writes.iter().any(|write| write.0 == next && write.1 == is_real);
-            if is_written && next != cell && carried.iter().all(|each| each.cell != cell) {
-                let mask = self.mask(&usage.is_real, &point);
-                carried.push(self.register(cell, mask, access.source));
+            let is_written = |lanes: i64| {
+                let cell = next.lanes_on(lanes);
+                writes.iter().any(|write| write.0 == cell && write.1 == is_real)
+            };
+            let is_handed = !is_written(0) && is_real.is_empty() && cell.crosses_rows() && is_written(1);
+            if (is_written(0) || is_handed) && next != cell && carried.iter().all(|each| each.cell != cell) {
+                let (mask, lanes) = (self.mask(&usage.is_real, &point), cell.lanes as i32);
+                let is_shifted = is_handed && !is_written((1 - lanes).into());
+                let register = self.register(cell, mask, access.source);
+                if is_shifted {
+                    let value = self.get(register.variable);
+                    self.set(register.variable, self.b.shuffle(value, value, &(1..=lanes).collect::<Vec<_>>()));
+                }
+                carried.push(Register { is_shifted, ..register });
             }
         }
         carried

@@ -125,8 +125,12 @@ impl Writer<'_> {
             Expr::Affine(form, ty) => self.counted(form, *ty, at.point),
             Expr::Within(set) => self.within(set, at.point),
             Expr::Copy(original, operands) => {
-                let operands: Vec<_> = operands.iter().map(|&each| self.value(at, each)).collect();
-                self.operate(at, *original, operands)
+                let mut values: Vec<_> =
+                    operands.iter().map(|&each| self.value(at, each)).collect();
+                if let Some(factor) = scaling(run, *original, operands) {
+                    values[factor] = self.fenced_splat(values[factor], at.point.lane_count());
+                }
+                self.operate(at, *original, values)
             }
             &Expr::Bitcast(from, ty) => {
                 let from = self.value(at, from);
@@ -162,6 +166,9 @@ impl Writer<'_> {
         }
         let is_real: Vec<_> = usage.is_real.iter().filter(|c| !at.is_settled(c)).cloned().collect();
         let mask = self.mask(&is_real, at.point);
+        if is_real.is_empty() {
+            self.hand_over(&cell, access.source);
+        }
         if let Some(Unrolled { counter, nth, count }) = at.unrolled
             && let Walk::Dense(step) = self.program.arrays[access.array].walk_of(access, counter)
             && access.subscripts.last().is_some_and(|column| column.factor(counter) != 0)
@@ -309,6 +316,22 @@ impl Writer<'_> {
             w.b.copy_as(call, &[call.ty().float(-1.0)], call.ty());
         });
     }
+}
+
+/// The invariant operand of an operation on a cell that all lanes share. Done in all lanes, it
+/// takes one instruction and a load, where a scalar result would need a shuffle as well.
+fn scaling(run: &Run, original: Inst, operands: &[ExprId]) -> Option<usize> {
+    let lanes = run.spreads.last().filter(|spread| spread.lanes > 1)?;
+    let (exprs, &[left, right]) = (&run.statement.exprs, operands) else { return None };
+    let (factor, read) = match (&exprs[left], &exprs[right]) {
+        (Expr::Invariant(_), &Expr::Read(read)) => (0, read),
+        (&Expr::Read(read), Expr::Invariant(_)) => (1, read),
+        _ => return None,
+    };
+    let access = &run.statement.reads[read];
+    let is_shared = access.indirect.is_none() && !mentions(&access.subscripts, lanes.position);
+    (original.opcode() == Opcode::FMul && is_shared && run.uses[read].kept.is_none())
+        .then_some(factor)
 }
 
 fn square_root(inst: Inst) -> Option<Inst> {
