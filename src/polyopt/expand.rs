@@ -13,9 +13,9 @@ use super::conflict::{SINK, Source, accesses, all_zero, at_sink, counter, touche
 use super::solver::Solver;
 use crate::scop::{Access, ArrayId, Conjunction, Expr, Scop, Set, Statement, Var};
 
-/// Moves what accumulators it can, and says which.
-pub fn expand_accumulators(scop: &mut Scop) -> Vec<ArrayId> {
-    let mut moved = Vec::new();
+/// Moves what accumulators it can, and says whether there were any.
+pub fn expand_accumulators(scop: &mut Scop) -> bool {
+    let mut moved = false;
     for scalar in 0..scop.arrays.len() {
         let Some(cell) = home(&Source::new(scop), scalar) else { continue };
         for statement in scop.statements.iter_mut().filter(|each| touches(each, scalar)) {
@@ -25,18 +25,14 @@ pub fn expand_accumulators(scop: &mut Scop) -> Vec<ArrayId> {
                 statement.domain = Set::default();
             }
         }
-        moved.push(scalar);
+        moved = true;
     }
     moved
 }
 
-fn is_same_cell(a: &Access, b: &Access) -> bool {
-    (a.array, &a.subscripts, a.indirect, b.indirect) == (b.array, &b.subscripts, None, None)
-}
-
 fn copies_to_itself(statement: &Statement) -> bool {
     let Expr::Read(read) = statement.exprs[statement.value] else { return false };
-    statement.clobbers.is_empty() && is_same_cell(&statement.reads[read], &statement.write)
+    statement.clobbers.is_empty() && statement.reads[read].is_same_cell(&statement.write)
 }
 
 /// The cell that may hold a scalar throughout its life.

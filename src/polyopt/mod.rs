@@ -2,13 +2,15 @@
 //!
 //! For each model of a nest:
 //!
-//! 1. [`expand`] moves accumulators into the array elements that they end up in;
+//! 1. [`expand`] moves accumulators into the array elements that they end up in, and [`buffers`]
+//!    makes copies of a temporary row;
 //! 2. [`schedule`] searches for the [`plan`] that its cost model likes best;
 //! 3. [`check`] proves, independently, that the plan respects every dependence;
 //! 4. [`emit`] writes the new loops, behind a run-time test that falls back on the old ones.
 //!
 //! A nest that would not gain, or that a pragma protects, is left exactly as it is.
 
+mod buffers;
 mod check;
 mod conflict;
 mod emit;
@@ -139,14 +141,23 @@ impl PolyOpt {
         }
         let mut scop = scop.clone();
         let expanded = expand::expand_accumulators(&mut scop);
-        let source = Source::new(&scop);
-        let found = schedule::search(
-            &source,
-            cx.layout(),
-            self.machine(cx),
-            (self.tile > 0).then_some(self.tile),
-        )?;
-        let (mut plan, gain) = (found.plan, found.cycles_before / found.cycles_after);
+        let other =
+            buffers::with_copies(&scop).and_then(|other| self.plan(cx, other, expanded).ok());
+        match (self.plan(cx, scop, expanded), other) {
+            (Ok(plain), Some(other)) if plain.0.gain >= other.0.gain => Ok(plain),
+            (plain, other) => other.map_or(plain, Ok),
+        }
+    }
+
+    fn plan(
+        &self,
+        cx: &Context,
+        scop: Scop,
+        expanded: bool,
+    ) -> Result<(Accepted, emit::Program), Declined> {
+        let (source, tile) = (Source::new(&scop), (self.tile > 0).then_some(self.tile));
+        let found = schedule::search(&source, cx.layout(), self.machine(cx), tile)?;
+        let (gain, mut plan) = (found.gain(), found.plan);
         if self.always {
             plan.worthwhile.clear();
         } else if found.cycles_before < LEAST_CYCLES {

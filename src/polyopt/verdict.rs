@@ -8,9 +8,9 @@ use crate::scop::{Affine, ArrayId, Scop, StatementId, Storage, Var};
 
 /// A new schedule that has passed the check.
 pub struct Accepted {
-    /// The model that the plan is for, with these accumulators moved into arrays.
+    /// The model that the plan is for, and whether accumulators have moved into its arrays.
     pub scop: Scop,
-    pub expanded: Vec<ArrayId>,
+    pub expanded: bool,
     pub plan: Plan,
     /// How many times faster the cost model expects it to be.
     pub gain: f64,
@@ -110,10 +110,16 @@ impl Accepted {
                 changes.push((name, text));
             }
         };
-        if !self.expanded.is_empty() {
+        if self.expanded {
             add(
                 "Expanded",
                 "kept each running total in the array element that it ends up in".into(),
+            );
+        }
+        if self.scop.arrays.iter().any(|array| matches!(array.storage, Storage::Buffer { .. })) {
+            add(
+                "Privatised",
+                "gave neighbouring iterations their own copies of a temporary row".into(),
             );
         }
         let mut pieces = self.plan.pieces();

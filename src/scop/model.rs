@@ -118,6 +118,8 @@ pub enum Storage {
     /// A register of the old code. No value passes from one iteration to another of the
     /// `private_depth` outermost loops around its accesses, so each may have its own copy.
     Scalar { private_depth: usize },
+    /// Memory on the stack, which a transformation has added.
+    Buffer { bytes: i64 },
     /// `errno`, which exists only where the order of the calls that set it matters.
     Errno,
 }

@@ -100,6 +100,7 @@ fn array(scop: &Scop, array: &Array) -> Json {
         Storage::Rows { table, offset } => {
             json!({"kind": "rows", "base": scop.invariant_text(table), "offset": offset})
         }
+        Storage::Buffer { bytes } => json!({"kind": "buffer", "bytes": bytes}),
         Storage::Scalar { private_depth } => {
             json!({"kind": "scalar", "private_depth": private_depth})
         }

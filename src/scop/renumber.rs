@@ -144,7 +144,7 @@ impl Scop {
                 Storage::Memory { base: id, .. } | Storage::Rows { table: id, .. } => {
                     unique(&self.invariants[id].value().name(), "A")
                 }
-                Storage::Scalar { .. } => unique(&array.name, "s"),
+                Storage::Scalar { .. } | Storage::Buffer { .. } => unique(&array.name, "s"),
                 Storage::Errno => unique("errno", ""),
             };
         }

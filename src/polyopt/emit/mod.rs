@@ -125,6 +125,7 @@ fn array(cx: &Context, scop: &Scop, array: &scop::Array) -> Option<Array> {
     let home = match array.storage {
         Storage::Memory { base, offset } => Home::Memory { base, offset },
         Storage::Rows { table, offset } => Home::Rows { table, offset },
+        Storage::Buffer { .. } => Home::Packed(0),
         Storage::Scalar { .. } | Storage::Errno => Home::Copies(1),
     };
     // Accesses that must not happen go to the stack instead.

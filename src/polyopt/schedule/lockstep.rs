@@ -81,7 +81,9 @@ impl Search<'_> {
             for copies in SCALAR_SHAPES.into_iter().filter(|_| has_loops && may_jam) {
                 best.offer(tile(Some(Head::new(Kind::Jam(copies), axis)), None).with([]));
             }
-            let Some(lanes) = self.lanes(graph) else { continue };
+            let Some(lanes) = self.lanes(graph).filter(|_| self.writes_apart(&inner, axis)) else {
+                continue;
+            };
             let others = axes.iter().rev().take(3).filter(|&&other| other != axis && may_jam);
             for jam in others.map(Some).chain([None]) {
                 let packs = jam.map_or(Vec::new(), |&jam| self.packs(&inner, axis, jam));
@@ -116,6 +118,18 @@ impl Search<'_> {
         });
         hulls.retain(|hull| self.solver.is_feasible(&[hull]));
         hulls.len() < 2 || self.solver.is_feasible(&[&hulls.concat()])
+    }
+
+    /// Whether each position along an axis writes cells of its own, as lanes must.
+    fn writes_apart(&self, body: &Body, axis: Axis) -> bool {
+        let mut are_apart = true;
+        each_leaf(body, &mut Vec::new(), &mut |leaf, _| {
+            let write = &self.source.scop.statements[leaf.piece.statement].write;
+            let subscripts = leaf.subscripts.last().filter(|subscripts| !subscripts.is_empty());
+            are_apart &= leaf.piece.place(axis).walks.is_none()
+                || subscripts.is_none_or(|at| self.motion(write, at, axis) != Motion::Still);
+        });
+        are_apart
     }
 
     /// Whether a statement reads an array more than once, as a stencil does.

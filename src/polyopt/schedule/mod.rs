@@ -53,6 +53,12 @@ pub struct Schedule {
     pub obstacle: Option<Dependence>,
 }
 
+impl Schedule {
+    pub fn gain(&self) -> f64 {
+        self.cycles_before / self.cycles_after
+    }
+}
+
 /// `forced_tile` is the size of every cache tile, if it is not to be chosen.
 pub fn search(
     source: &Source,

@@ -181,6 +181,14 @@ class Writer:
             value = "s"
         return f"{head} {self.at('B', *cell)} = {value}; }}}}"
 
+    def through_a_row(self) -> str:
+        text = self.loop("i", "0", "n") + self.loop("j", "0", "m")
+        cell = self.at("C", "0", "j")
+        text += f"{cell} = c;" + self.loop("k", "0", "p")
+        text += self.fold(cell, self.at("A", "i", "k"), self.at("B", "k", "j")) + "}}"
+        self.counters = ["i"]
+        return f"{text} {self.loop('j', '0', 'm')} {self.at('A', 'i', 'j')} = {cell}; }}}}"
+
     def interval(self) -> str:
         self.counters = ["i"]
         head = "for (I i = n; i-- > 0;) {" + self.loop("j", "i + 1", "n")
@@ -203,6 +211,7 @@ def generate(random: Random) -> Program:
     writer = Writer(random)
     kinds = [writer.product] * 3 + [writer.factorisation, writer.stencil] * 2
     kinds += [writer.matrix_vector, writer.sweep, writer.interval, writer.convolution]
+    kinds.append(writer.through_a_row)
     body = writer.declarations()
     for kind in random.choices(kinds, k=random.choice([1, 1, 1, 2, 3])):
         writer.counters = []

@@ -7,7 +7,9 @@ use crate::polyopt::emit::Unfit;
 use crate::polyopt::emit::code::{Array, Home, Walk, accesses, position, start};
 use crate::polyopt::plan::{self, Kind, Step, TILE};
 use crate::polyopt::solver::{Solver, replace};
-use crate::scop::{Affine, ArrayId, Conjunction, Expr, LiveOut, Scop, Statement, StatementId, Var};
+use crate::scop::{
+    Affine, ArrayId, Conjunction, Expr, LiveOut, Scop, Statement, StatementId, Storage, Var,
+};
 
 /// With parameters of at most 40 bits, this keeps every bound far from overflowing.
 const MAX_FACTOR: i64 = 1 << 12;
@@ -47,9 +49,13 @@ impl<'a> Placer<'a> {
         Placer { scop, solver, arrays, kinds: Vec::new(), privates: Vec::new() }
     }
 
-    /// Also gives the bytes that their packed operands take.
+    /// Also gives the bytes that their packed operands take, with the model's buffer below them.
     pub fn steps(&mut self, steps: &[Step]) -> Result<(Vec<Tree>, i64), Unfit> {
-        let (mut trees, mut packed) = (Vec::new(), 0);
+        let buffer = self.scop.arrays.iter().find_map(|array| match array.storage {
+            Storage::Buffer { bytes } => Some(bytes),
+            _ => None,
+        });
+        let (mut trees, mut packed) = (Vec::new(), buffer.unwrap_or(0));
         for step in steps {
             match step {
                 Step::Run(piece) => trees.extend(self.piece(piece)?.map(Tree::Piece)),

@@ -206,14 +206,21 @@ impl Writer<'_> {
                 let cell = next.lanes_on(lanes);
                 writes.iter().any(|write| write.0 == cell && write.1 == is_real)
             };
-            let is_handed = !is_written(0) && is_real.is_empty() && cell.crosses_rows() && is_written(1);
-            if (is_written(0) || is_handed) && next != cell && carried.iter().all(|each| each.cell != cell) {
+            let is_handed =
+                !is_written(0) && is_real.is_empty() && cell.crosses_rows() && is_written(1);
+            if (is_written(0) || is_handed)
+                && next != cell
+                && carried.iter().all(|each| each.cell != cell)
+            {
                 let (mask, lanes) = (self.mask(&usage.is_real, &point), cell.lanes as i32);
                 let is_shifted = is_handed && !is_written((1 - lanes).into());
                 let register = self.register(cell, mask, access.source);
                 if is_shifted {
                     let value = self.get(register.variable);
-                    self.set(register.variable, self.b.shuffle(value, value, &(1..=lanes).collect::<Vec<_>>()));
+                    self.set(
+                        register.variable,
+                        self.b.shuffle(value, value, &(1..=lanes).collect::<Vec<_>>()),
+                    );
                 }
                 carried.push(Register { is_shifted, ..register });
             }
