@@ -26,6 +26,9 @@ const CHAIN: f64 = 1.0;
 /// How far a load's value is followed.
 const MAX_USERS: usize = 24;
 
+/// One kind of form, for the columns that it suits.
+type FormOf<'a> = &'a dyn Fn(&Column) -> Option<Form>;
+
 pub struct Model<'a> {
     machine: &'a Machine,
     object: &'a Object,
@@ -54,7 +57,7 @@ impl<'a> Model<'a> {
     }
 
     /// The cheapest of the forms that these give for each column, or else scalars, and their cost.
-    pub fn best(&self, kinds: &[&dyn Fn(&Column) -> Option<Form>]) -> (Vec<Form>, f64) {
+    pub fn best(&self, kinds: &[FormOf]) -> (Vec<Form>, f64) {
         let mut best = vec![(Form::Scalars, f64::INFINITY); self.grid.columns.len()];
         for kind in kinds {
             let form = |column| kind(column).unwrap_or(Form::Scalars);

@@ -29,7 +29,7 @@ pub struct Access {
 pub enum Action {
     Load(Position),
     Store(Position, Option<Update>),
-    Transfer(Transfer),
+    Transfer(Box<Transfer>),
     /// The start of a lifetime.
     Reset,
     /// A phi or a select, with a key for each operand that points into the object.
@@ -74,7 +74,7 @@ impl Object {
 
     pub fn transfers(&self) -> impl Iterator<Item = &Transfer> {
         self.accesses.iter().filter_map(|access| match &access.action {
-            Action::Transfer(transfer) => Some(transfer),
+            Action::Transfer(transfer) => Some(&**transfer),
             _ => None,
         })
     }
@@ -150,7 +150,9 @@ fn action(
             let offset = pointers.offset(touch);
             match offset.locate(bytes.ok_or(Declined::OddType(ty))?, size) {
                 Some(at) if touch.reads() => Action::Load(at),
-                Some(at) if inst.operand(0).is_zero() => Action::Transfer(Transfer::zeros(at)),
+                Some(at) if inst.operand(0).is_zero() => {
+                    Action::Transfer(Transfer::zeros(at).into())
+                }
                 Some(at) => Action::Store(at, Update::of(inst)),
                 // Front ends have been known to widen the last load of an object.
                 None if offset.terms.is_empty() && (0..size.into()).contains(&offset.constant) => {
@@ -160,7 +162,8 @@ fn action(
             }
         }
         Kind::Fill | Kind::CopyIn | Kind::CopyOut => {
-            Transfer::of(cx, pointers, touches, size)?.map_or(Action::Nothing, Action::Transfer)
+            let transfer = Transfer::of(cx, pointers, touches, size)?;
+            transfer.map_or(Action::Nothing, |transfer| Action::Transfer(transfer.into()))
         }
         Kind::LifetimeStart => Action::Reset,
         Kind::Merge => Action::Merge(keys(&|touch| pointers.merge_key(touch))?),

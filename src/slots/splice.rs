@@ -86,7 +86,7 @@ impl Splicer<'_> {
         let from = value.ty();
         let merges_lanes = from != to
             && from.is_vector()
-            && self.size(from.scalar()) % self.size(to.scalar()) != 0;
+            && !self.size(from.scalar()).is_multiple_of(self.size(to.scalar()));
         self.convert(if merges_lanes { self.freeze(value) } else { value }, to)
     }
 
@@ -105,7 +105,7 @@ impl Splicer<'_> {
     fn lanes(self, ty: Type, offset: u64, size: u64) -> Option<(u32, u32)> {
         let TypeKind::Vector(lane, _) = ty.kind() else { return None };
         let each = self.size(lane);
-        (offset % each == 0 && size % each == 0)
+        (offset.is_multiple_of(each) && size.is_multiple_of(each))
             .then_some(((offset / each) as u32, (size / each) as u32))
     }
 

@@ -8,7 +8,7 @@ use crate::llvm::{Access, Inst, Layout};
 use crate::slots::{Kind, Slot, Touch};
 
 /// The uses that are followed from one merge, since each of its inputs follows them anew.
-const MAX_USES: usize = 256;
+pub const MAX_USES: usize = 256;
 
 #[derive(Default)]
 pub struct Beyond {
@@ -29,10 +29,6 @@ pub fn touches(slot: &Slot, layout: Layout, merge: Inst, budget: &mut usize) -> 
     };
     let found = Slot::from_roots(slot.alloca, layout, &[(*merge, 0)], spend).ok()?;
     (*budget > 0).then_some(found)
-}
-
-pub fn budget() -> usize {
-    MAX_USES
 }
 
 /// The bytes of the object that may be accessed beyond a merge.

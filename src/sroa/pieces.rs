@@ -228,7 +228,8 @@ impl Summary {
         }
         if let Some(lane) = self.lane {
             let each = layout.store_size(lane)?;
-            let is_vector = !self.has_other_lanes && size % each == 0 && size <= MAX_INVENTED_BYTES;
+            let is_vector =
+                !self.has_other_lanes && size.is_multiple_of(each) && size <= MAX_INVENTED_BYTES;
             if is_vector && size > each {
                 return Some(lane.vector_of((size / each) as u32));
             }

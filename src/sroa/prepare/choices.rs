@@ -74,7 +74,7 @@ pub fn find(cx: &Context, slot: &Slot, may_branch: bool) -> Vec<Choice> {
     let (mut candidates, mut pinned) = (vec![], vec![]);
     for touch in &slot.touches {
         let (bytes, choices) = if touch.kind == Kind::Merge {
-            let choices = || finder.beyond(touch.inst, MAX_DEPTH, &mut merges::budget());
+            let choices = || finder.beyond(touch.inst, MAX_DEPTH, &mut { merges::MAX_USES });
             (merges::reach(slot, cx.layout(), touch), (!touch.is_indexed()).then(choices).flatten())
         } else if is_loose(touch) || touch.is_volatile {
             (slot.span(cx, touch), finder.indexed(touch).map(|choice| vec![choice]))

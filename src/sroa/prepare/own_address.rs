@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report;
 use crate::llvm::{Block, Builder, Context, Flags, Inst, Op, Opcode, Predicate, Use, Value};
@@ -68,7 +68,7 @@ fn keeps_field(
         (one, other) if one == other => first.comes_before(second),
         (one, other) => cx.dominators().dominates(one, other),
     };
-    let loads: rustc_hash::FxHashSet<Inst> = loads.iter().copied().collect();
+    let loads: FxHashSet<Inst> = loads.iter().copied().collect();
     let is_harmless = |touch: &Touch| match touch.kind {
         _ if touch.inst == store => true,
         Kind::Load(_) if loads.contains(&touch.inst) => precedes(store, touch.inst),

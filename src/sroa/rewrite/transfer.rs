@@ -8,6 +8,7 @@ use super::Rewriter;
 use super::object::{Cell, Home, Object};
 use crate::llvm::{Access, Flags, Inst, Opcode, Type, TypeKind, Value};
 use crate::slots::{Touch, alignment_at, can_convert};
+use crate::ssa::Variable;
 
 /// Where the instruction that is being rewritten reads or writes. Offsets count from there.
 #[derive(Clone, Copy)]
@@ -43,7 +44,7 @@ enum Lies<'a> {
 struct Register<'a> {
     object: &'a Object,
     cell: &'a Cell,
-    variable: crate::ssa::Variable,
+    variable: Variable,
     ty: Type,
     is_read: bool,
 }
@@ -228,7 +229,7 @@ impl Rewriter<'_> {
     fn insert(&mut self, old: Value, offset: u64, part: Value) -> Value {
         let (ty, size) = (old.ty(), self.size(part.ty()));
         let is_tile = ty.is_vector() && part.ty().is_vector() && part.ty().scalar() == ty.scalar();
-        if !is_tile || offset % self.size(ty.scalar()) != 0 {
+        if !is_tile || !offset.is_multiple_of(self.size(ty.scalar())) {
             return self.splicer().insert(old, offset, part);
         }
         let mut tiles = self.tiles.remove(&old).unwrap_or_default();
