@@ -3,6 +3,7 @@
 //! An operand is an invariant, a counter, a cell that holds it, or is computed afresh. Only where
 //! none of these works, or it would repeat real work, is it saved in a scalar as it is defined.
 
+use std::mem::take;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,12 +16,15 @@ use super::memory::{Cell, Memory, Write};
 use super::model::{Access, Array, ArrayId, Expr, ExprId, Statement};
 use super::reach::{Path, Place, Reach};
 use super::scalars::add_scalar;
+use super::solver::negation;
 use super::tree::Tree;
 use super::uses::operands;
 use crate::llvm::{Inst, Op, Opcode, Phi, Value};
 
 /// This many cheap operations may be repeated, in another statement or in an inner loop.
 const MOST_REPEATED: usize = 3;
+/// Into how many statements affine conditions may split one write.
+const MOST_CASES: usize = 3;
 
 pub struct Statements<'a, 'b> {
     pub memory: Memory<'a, 'b>,
@@ -87,7 +91,7 @@ impl<'a, 'b> Statements<'a, 'b> {
                 writes.get(next).or_else(|| self.saves.get(next - writes.len())).cloned()
             {
                 all.extend(
-                    self.statement(&write, next >= writes.len())?
+                    self.statements(&write, next >= writes.len())?.into_iter()
                         .map(|each| (write.place.clone(), each)),
                 );
                 if all.len() > 2 * limits::STATEMENTS {
@@ -123,16 +127,43 @@ impl<'a, 'b> Statements<'a, 'b> {
         Ok(cell)
     }
 
-    /// `None` if the cell holds the value already.
-    fn statement(&mut self, write: &Write, is_save: bool) -> Result<Option<Statement>> {
-        let Write { place, cell, value, inst } = write;
-        let is_scalar = cell.subscripts.is_empty();
-        if is_scalar
-            && !is_save
-            && value.is_some_and(|value| self.memory.find(value, place, Some(cell)).is_some())
-        {
-            return Ok(None);
+    /// There are none if the cell holds the value already, and several if an affine condition
+    /// chooses between values.
+    fn statements(&mut self, write: &Write, is_save: bool) -> Result<Vec<Statement>> {
+        let Write { place, cell, value, .. } = write;
+        let may_be_idle = cell.subscripts.is_empty() && !is_save;
+        if may_be_idle && value.is_some_and(|value| self.memory.find(value, place, Some(cell)).is_some()) {
+            return Ok(Vec::new());
         }
+        let mut cases = vec![(place.reach.clone(), self.statement(write, is_save)?)];
+        let computed = take(&mut self.tree.computed);
+        while cases.len() < MOST_CASES
+            && let Some((at, sides)) = cases.iter().enumerate().find_map(|(at, case)| Some((at, self.sides(&case.0, &case.1)?)))
+        {
+            cases.remove(at);
+            for reach in sides {
+                let place = Place { reach: reach.clone(), ..place.clone() };
+                cases.insert(at, (reach, self.statement(&Write { place, ..write.clone() }, is_save)?));
+            }
+        }
+        for (inst, is_whole) in computed {
+            *self.computed.entry(inst).or_default() |= is_whole;
+        }
+        Ok(cases.into_iter().map(|case| case.1).collect())
+    }
+
+    /// The instances on either side of an inequality that the statement tests.
+    fn sides(&self, reach: &Reach, statement: &Statement) -> Option<[Rc<Reach>; 2]> {
+        let row = statement.exprs.iter().find_map(|expr| match expr {
+            Expr::Within(set) if set.0.len() == 1 => set.0[0].first(),
+            _ => None,
+        })?;
+        let side = |row| reach.within(&Set(vec![vec![row]]), &self.memory.numbers.prover).filter(|side| !side.paths.is_empty());
+        Some([side(negation(row))?, side(row.clone())?])
+    }
+
+    fn statement(&mut self, write: &Write, is_save: bool) -> Result<Statement> {
+        let Write { place, cell, value, inst } = write;
         self.tree = Tree::default();
         let scene = Scene {
             place: place.clone(),
@@ -155,13 +186,9 @@ impl<'a, 'b> Statements<'a, 'b> {
         let value =
             if ty == element { value } else { self.tree.add(Expr::Bitcast(value, element)) };
         let write = self.access(cell, &scene)?.ok_or(Why::TooComplex.at(*inst))?;
-        let Tree { exprs, reads, computed, .. } = std::mem::take(&mut self.tree);
-        let sets_errno = computed.iter().any(|each| each.0.may_write_memory());
-        let errno = self.errno.filter(|_| sets_errno);
-        for (inst, is_whole) in computed {
-            *self.computed.entry(inst).or_default() |= is_whole;
-        }
-        Ok(Some(Statement {
+        let (exprs, reads) = (take(&mut self.tree.exprs), take(&mut self.tree.reads));
+        let errno = self.errno.filter(|_| self.tree.computed.iter().any(|each| each.0.may_write_memory()));
+        Ok(Statement {
             depth: place.nest.len(),
             domain: place.domain().clone(),
             exprs,
@@ -175,7 +202,7 @@ impl<'a, 'b> Statements<'a, 'b> {
                 .collect(),
             reduction: None,
             location: inst.location(),
-        }))
+        })
     }
 
     /// What a `memset` or a `memcpy` puts in one cell, and its type.
