@@ -1,12 +1,14 @@
 """The loop-nest kernels in `bench/nests`, built into one program for each toolchain."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from bench.cache import cached, digest
 from bench.kernels import Timings, Toolchain, link, measure
 from bench.options import Options
-from bench.tools import BENCH, llvm, progress, scratch
+from bench.passes import default_pipeline
+from bench.tools import BENCH, execute, llvm, progress, scratch
 
 NESTS = BENCH / "nests"
 
@@ -22,6 +24,26 @@ def sources(options: Options) -> list[Path]:
 
 def case_of(source: Path) -> str:
     return f"{source.parent.name}/{source.stem}"
+
+
+def before_vectoriser(source: Path, level: str, *flags: str) -> str:
+    """The IR of a source as it reaches the passes on loop nests in `default<level>`."""
+    if source.suffix == ".rs":
+        emit = ["rustc", "--edition=2021", "--crate-type=lib", f"-Copt-level={level[1]}"]
+        emit += ["-Ccodegen-units=1", "-Cno-prepopulate-passes", "--emit=llvm-ir"]
+    else:
+        emit = [str(llvm("clang")), f"-{level}", f"-I{BENCH / 'include'}", "-S", "-emit-llvm"]
+        emit += ["-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"]
+    with scratch() as folder:
+        execute(*emit, *flags, source, "-o", early := folder / "early.ll")
+        inlining = ["-inline-threshold=250"] * (level == "O3")
+        return execute(llvm("opt"), _first_half(level), *inlining, "-S", early).stdout
+
+
+@cache
+def _first_half(level: str) -> str:
+    last = "lower-constant-intrinsics"
+    return f"-passes={default_pipeline(level, {}).partition(last)[0]}{last},loop-simplify)"
 
 
 def compiled(toolchain: Toolchain, source: Path, folder: Path) -> Path:

@@ -15,7 +15,6 @@ mod plugin;
 #[allow(dead_code)]
 mod polyopt;
 mod scalarrepl;
-#[allow(dead_code, unused_imports)]
 mod scop;
 mod slots;
 mod slsr;

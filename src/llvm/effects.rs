@@ -11,6 +11,7 @@ mod ffi {
         type Value = crate::llvm::Value;
 
         fn accesses_may_overlap(aa: Aliases, a: Inst, at_a: Value, b: Inst, at_b: Value) -> bool;
+        fn is_never_written(aa: Aliases, pointer: Value) -> bool;
         fn call_may_change(aa: Aliases, call: Inst, access: Inst) -> bool;
         fn call_touches_only_errno(call: Inst) -> bool;
         fn call_reads_only_arguments(call: Inst) -> bool;
@@ -25,6 +26,12 @@ impl Aliases {
     pub fn accesses_may_overlap(self, one: (Inst, Value), other: (Inst, Value)) -> bool {
         assert!(one.1.ty().is_pointer() && other.1.ty().is_pointer());
         ffi::accesses_may_overlap(self, one.0, one.1, other.0, other.1)
+    }
+
+    /// Whether nothing changes the memory behind the pointer while the function runs.
+    pub fn is_never_written(self, pointer: Value) -> bool {
+        assert!(pointer.ty().is_pointer());
+        ffi::is_never_written(self, pointer)
     }
 
     pub fn may_change(self, call: Call, access: Access) -> bool {

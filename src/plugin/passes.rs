@@ -19,6 +19,7 @@ pub fn passes() -> Vec<Entry> {
         Entry::on_loops::<crate::indvars::IndVars>(),
 
         // Loop nests.
+        Entry::function::<crate::scop::Require>(),
         Entry::function::<crate::scop::PrintText>(),
         Entry::function::<crate::scop::PrintJson>(),
         Entry::function::<crate::polyopt::PolyOpt>(),

@@ -3,10 +3,11 @@
 use super::affine::{Polynomial, Set, Var};
 use super::demand::{Clause, Demand, Need};
 use super::form::Condition;
+use super::invariants::LOOK_BACK;
 use super::model::InvariantId;
 use super::numbers::Numbers;
 use super::reach::Time;
-use crate::llvm::Value;
+use crate::llvm::{Block, Value};
 
 #[derive(Default)]
 pub struct Assumptions {
@@ -27,6 +28,52 @@ impl Numbers<'_> {
             }
         }
         Some(())
+    }
+
+    /// Learns from `llvm.assume` calls just before the region.
+    pub fn trust_earlier(&mut self) {
+        let dominators = self.cx.dominators();
+        let blocks =
+            std::iter::successors(Some(self.flow.line.entry), |&block| dominators.parent(block));
+        let visible: Vec<Block> =
+            blocks.take(8).filter(|block| self.is_visible(block.terminator())).collect();
+        for inst in visible.into_iter().flat_map(|block| block.instructions().take(LOOK_BACK)) {
+            if inst.as_call().is_some_and(|call| call.intrinsic() == Some("llvm.assume")) {
+                self.trust(inst.operand(0), inst.block());
+            }
+        }
+    }
+
+    /// Learns, without a test, what a condition that is known to hold says of the parameters.
+    pub fn trust(&mut self, condition: Value, block: Block) {
+        let everywhere = Set(vec![Vec::new()]);
+        let Some(test) = self
+            .free_invariant(condition)
+            .and_then(|_| self.holding(condition, block, &everywhere))
+        else {
+            return;
+        };
+        // A parameter is read as signed, which is all that a need of the parameter alone may ask.
+        let is_met = |need: &Need| {
+            let Some(&[(Var::Param(param), 1)]) = need
+                .form
+                .as_affine()
+                .filter(|form| form.constant == 0)
+                .as_ref()
+                .map(|form| &form.terms[..])
+            else {
+                return false;
+            };
+            let bits = self.invariants.value(self.params[param]).ty().int_bits().unwrap_or(64);
+            let least = i64::MIN >> (64 - bits);
+            need.least.is_none_or(|own| own <= least) && need.most.is_none_or(|own| own >= !least)
+        };
+        if test.needs.iter().all(is_met)
+            && let Some(Set(parts)) = test.condition.to_set()
+            && let [rows] = &parts[..]
+        {
+            rows.iter().for_each(|row| _ = self.prover.learn(&vec![row.into()]));
+        }
     }
 
     /// Makes the run-time test compute what the unknown needs.

@@ -12,12 +12,13 @@ use super::scalars::add_scalar;
 use super::statements::Statements;
 use super::uses::{self, Uses};
 use super::walk::Walk;
-use super::{align, checks, fills, limits, tidy};
+use super::{align, checks, fills, limits, tidy, tree, twins};
 use crate::llvm::Inst;
 
 pub fn build(numbers: &mut Numbers) -> Result<Scop> {
     let mut region = region(numbers)?;
     let blame = region.loops[0].header().terminator();
+    numbers.trust_earlier();
     let mut walk = Walk::of(numbers)?;
     if !numbers.edges.contains_key(&region.exit) {
         return Err(Why::Condition.at(blame));
@@ -33,6 +34,8 @@ pub fn build(numbers: &mut Numbers) -> Result<Scop> {
     let last_writes = live_outs(&mut statements, &results, &mut region)?;
     let mut placed = statements.build(&last_writes)?;
     let mut all_arrays = statements.arrays;
+    placed.iter_mut().for_each(|each| tree::drop_unused(&mut each.1));
+    twins::join(&mut placed, &walk.spans, &numbers.prover);
     align::align(&mut placed, &mut walk.spans, &mut numbers.prover).ok_or(Why::Wrap.at(blame))?;
     let (statements, body) = tidy::tidy(placed, &walk.spans, &mut all_arrays, &numbers.prover);
 

@@ -205,7 +205,8 @@ pub fn on_overlaps(
 fn may_overlap(one: &[(Inst, Value)], other: &[(Inst, Value)], numbers: &Numbers) -> bool {
     let aliases = numbers.cx.aliases();
     let is_one_pointer = |all: &[(Inst, Value)]| all.iter().all(|each| each.1 == all[0].1);
-    if is_one_pointer(one) && is_one_pointer(other) && !aliases.may_overlap(one[0].1, other[0].1) {
+    let are_apart = || is_one_pointer(one) && !aliases.may_overlap(one[0].1, other[0].1);
+    if is_one_pointer(other) && (are_apart() || aliases.is_never_written(other[0].1)) {
         return false;
     }
     !numbers.prover.spend(one.len() * other.len())

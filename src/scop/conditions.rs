@@ -62,6 +62,24 @@ impl Numbers<'_> {
         self.test(test, true, Scene { block, domain, counter: None })
     }
 
+    /// What the affine parts of a condition say where the whole has this truth.
+    pub fn implied(&mut self, test: Value, truth: bool, block: Block, domain: &Set) -> Test {
+        let (mut pending, mut tests) = (vec![test], Vec::new());
+        for _ in 0..MOST_CASES {
+            let Some(value) = pending.pop() else { break };
+            match junction(value)
+                .filter(|parts| parts.0 == truth && self.flow.inside(value).is_some())
+            {
+                Some((_, one, other)) => pending.extend([one, other]),
+                None if self.invariant(value).is_some() => {}
+                None => {
+                    tests.extend(self.test(value, truth, Scene { block, domain, counter: None }))
+                }
+            }
+        }
+        combined(true, tests)
+    }
+
     fn test(&mut self, value: Value, truth: bool, scene: Scene) -> Option<Test> {
         let value = self.flow.resolve(value);
         if let Some(constant) = value.as_u64() {
@@ -106,11 +124,7 @@ impl Numbers<'_> {
                 let Number { form, needs, .. } = self.divided(number, 2, true)?;
                 return Some(Test { condition: form.at_most(0)?.negated_if(truth), needs });
             }
-            Op::Binary(Opcode::And, one, other) => (true, one, other),
-            Op::Binary(Opcode::Or, one, other) => (false, one, other),
-            Op::Select(one, other, no) if no.as_u64() == Some(0) => (true, one, other),
-            Op::Select(one, yes, other) if yes.as_u64() == Some(1) => (false, one, other),
-            _ => return None,
+            _ => junction(value)?,
         };
         let tests = vec![self.test(one, truth, scene)?, self.test(other, truth, scene)?];
         Some(combined(is_and == truth, tests))
@@ -230,6 +244,17 @@ impl Numbers<'_> {
             );
         }
         Some(Test { condition: form.at_least(1)?, needs })
+    }
+}
+
+/// Whether it is an `and` rather than an `or`, and its two sides.
+pub(super) fn junction(condition: Value) -> Option<(bool, Value, Value)> {
+    match condition.op() {
+        Op::Binary(Opcode::And, one, other) => Some((true, one, other)),
+        Op::Binary(Opcode::Or, one, other) => Some((false, one, other)),
+        Op::Select(one, other, no) if no.as_u64() == Some(0) => Some((true, one, other)),
+        Op::Select(one, yes, other) if yes.as_u64() == Some(1) => Some((false, one, other)),
+        _ => None,
     }
 }
 

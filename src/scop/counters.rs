@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
-use super::conditions::Test;
+use super::conditions::{Test, junction};
 use super::demand::Need;
 use super::form::{Condition, Form};
 use super::numbers::{Number, Numbers, add_needs};
@@ -117,13 +117,7 @@ impl Numbers<'_> {
             let ends = self.flow.ends(l)?;
             let Op::Branch(test, on_true, _) = ends.exiting.terminator().op() else { return None };
             let stays = on_true != ends.exit;
-            let (first, second) = match test.op() {
-                Op::Select(first, yes, second) if !stays && yes.as_u64() == Some(1) => {
-                    (first, second)
-                }
-                Op::Select(first, second, no) if stays && no.as_u64() == Some(0) => (first, second),
-                _ => return None,
-            };
+            let (_, first, second) = junction(test).filter(|parts| parts.0 == stays)?;
             let sum =
                 only_user(step).filter(|sum| sum.opcode() == Opcode::Add && test.has_one_use())?;
             let is_idle_at_end = |user: Inst| {

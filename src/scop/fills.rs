@@ -96,13 +96,6 @@ fn repeated(place: &Place, count: &Affine, walk: &mut Walk) -> Place {
     let (entered, body) = (place.reach.clone(), place.reach.bounded(&bounds));
     let nest = place.nest.iter().copied().chain([walk.spans.len()]).collect();
     let inside = Place { reach: body.clone(), nest, is_certain: false, ..place.clone() };
-    walk.spans.push(Span {
-        source: None,
-        bounds,
-        entered,
-        body,
-        first: Some(0.into()),
-        last: Some(last),
-    });
+    walk.spans.push(Span { bounds, entered, body, first: Some(0.into()), last: Some(last) });
     inside
 }

@@ -12,8 +12,8 @@ use super::model::{Invariant, InvariantId};
 use crate::address::Address;
 use crate::llvm::{Access, Context, Inst, Op, Opcode, Phi, Type, Value};
 
-/// How many instructions before a region are searched for a load that it repeats.
-const LOOK_BACK: usize = 200;
+/// How many instructions before a region are searched for loads and assumptions.
+pub const LOOK_BACK: usize = 200;
 
 /// Memory at a fixed address.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -140,7 +140,7 @@ impl<'a> Invariants<'a> {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![id]);
         while let Some(id) = pending.pop() {
             if !self.is_kept[id] && seen.insert(id) {
-                if self.hazards.contains_key(&id) {
+                if self.hazards.contains_key(&id) && matches!(self.list[id], Invariant::Copy(..)) {
                     return false;
                 }
                 pending.extend(self.operands(id));

@@ -7,7 +7,8 @@
 //! 2. [`walk`] finds the domain of each block, reading integers as polynomials ([`numbers`]);
 //! 3. [`uses`] finds the accesses, and [`arrays`] their arrays and [`subscripts`];
 //! 4. [`memory`] turns phis and forwarded values into reads again, and [`scalars`] takes the rest;
-//! 5. [`statements`] makes one statement of each write;
+//! 5. [`statements`] makes one statement of each write, which [`twins`], [`align`] and [`tidy`]
+//!    bring closer to the source;
 //! 6. [`checks`] turns all that has been [`assume`]d on the way into a run-time test.
 //!
 //! Nothing is taken on trust from `nsw` or `inbounds`: what the [`prover`] cannot prove is tested.
@@ -47,6 +48,7 @@ mod subscripts;
 mod survey;
 mod tidy;
 mod tree;
+mod twins;
 mod uses;
 mod walk;
 
@@ -54,7 +56,7 @@ use std::ffi::CStr;
 
 pub use affine::{Affine, Conjunction, Monomial, Polynomial, Set, Var};
 pub use model::*;
-pub use print::{PrintJson, PrintText};
+pub use print::{PrintJson, PrintText, Require};
 pub use regions::Unmodelled;
 
 use crate::llvm::{Analysis, Context};

@@ -145,8 +145,6 @@ pub enum Node {
 /// by a constant if that makes it the subscript of what the loop writes.
 #[derive(Clone, Debug)]
 pub struct Band {
-    /// `None` for the loop that a `memset` or `memcpy` stands for.
-    pub source: Option<Loop>,
     /// Its bounds: the constraints that name its counter, and otherwise only outer ones.
     pub bounds: Conjunction,
     pub body: Vec<Node>,

@@ -32,6 +32,23 @@ impl Declared for PrintJson {
     const IS_REQUIRED: bool = true;
 }
 
+/// Builds the models for their remarks alone.
+#[derive(Default)]
+pub struct Require;
+
+impl Declared for Require {
+    const NAME: &CStr = c"require<rust-scops>";
+    const CLASS: &str = "RustScopsRequirePass";
+    const IS_REQUIRED: bool = true;
+}
+
+impl FunctionPass for Require {
+    fn run(&self, cx: &Context) -> Preserved {
+        cx.analysis::<Scops>();
+        Preserved::ALL
+    }
+}
+
 impl FunctionPass for PrintText {
     fn run(&self, cx: &Context) -> Preserved {
         let mut lines = vec![format!("Models of function '{}':", cx.function().name())];

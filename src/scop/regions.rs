@@ -30,7 +30,6 @@ struct Finder<'a> {
 /// A nest without a model. The nests inside it may have their own.
 pub struct Unmodelled {
     pub nest: Loop,
-    pub culprit: Inst,
     /// Why, and what a programmer could change.
     pub reason: &'static str,
 }
@@ -117,7 +116,7 @@ impl Finder<'_> {
             let (name, text) = declined.why.remark();
             let mut place = crate::llvm::Place::from(declined.at);
             place.location = place.location.filter(|at| at.line() != 0).or(first.location());
-            self.unmodelled.push(Unmodelled { nest: first, culprit: declined.at, reason: text });
+            self.unmodelled.push(Unmodelled { nest: first, reason: text });
             self.cx.missed(name, place, || format!("loop nest not modelled: {text}"));
         }
         None

@@ -91,7 +91,8 @@ impl<'a, 'b> Statements<'a, 'b> {
                 writes.get(next).or_else(|| self.saves.get(next - writes.len())).cloned()
             {
                 all.extend(
-                    self.statements(&write, next >= writes.len())?.into_iter()
+                    self.statements(&write, next >= writes.len())?
+                        .into_iter()
                         .map(|each| (write.place.clone(), each)),
                 );
                 if all.len() > 2 * limits::STATEMENTS {
@@ -132,18 +133,26 @@ impl<'a, 'b> Statements<'a, 'b> {
     fn statements(&mut self, write: &Write, is_save: bool) -> Result<Vec<Statement>> {
         let Write { place, cell, value, .. } = write;
         let may_be_idle = cell.subscripts.is_empty() && !is_save;
-        if may_be_idle && value.is_some_and(|value| self.memory.find(value, place, Some(cell)).is_some()) {
+        if may_be_idle
+            && value.is_some_and(|value| self.memory.find(value, place, Some(cell)).is_some())
+        {
             return Ok(Vec::new());
         }
         let mut cases = vec![(place.reach.clone(), self.statement(write, is_save)?)];
         let computed = take(&mut self.tree.computed);
         while cases.len() < MOST_CASES
-            && let Some((at, sides)) = cases.iter().enumerate().find_map(|(at, case)| Some((at, self.sides(&case.0, &case.1)?)))
+            && let Some((at, sides)) = cases
+                .iter()
+                .enumerate()
+                .find_map(|(at, case)| Some((at, self.sides(&case.0, &case.1)?)))
         {
             cases.remove(at);
             for reach in sides {
                 let place = Place { reach: reach.clone(), ..place.clone() };
-                cases.insert(at, (reach, self.statement(&Write { place, ..write.clone() }, is_save)?));
+                cases.insert(
+                    at,
+                    (reach, self.statement(&Write { place, ..write.clone() }, is_save)?),
+                );
             }
         }
         for (inst, is_whole) in computed {
@@ -158,7 +167,11 @@ impl<'a, 'b> Statements<'a, 'b> {
             Expr::Within(set) if set.0.len() == 1 => set.0[0].first(),
             _ => None,
         })?;
-        let side = |row| reach.within(&Set(vec![vec![row]]), &self.memory.numbers.prover).filter(|side| !side.paths.is_empty());
+        let side = |row| {
+            reach
+                .within(&Set(vec![vec![row]]), &self.memory.numbers.prover)
+                .filter(|side| !side.paths.is_empty())
+        };
         Some([side(negation(row))?, side(row.clone())?])
     }
 
@@ -187,7 +200,8 @@ impl<'a, 'b> Statements<'a, 'b> {
             if ty == element { value } else { self.tree.add(Expr::Bitcast(value, element)) };
         let write = self.access(cell, &scene)?.ok_or(Why::TooComplex.at(*inst))?;
         let (exprs, reads) = (take(&mut self.tree.exprs), take(&mut self.tree.reads));
-        let errno = self.errno.filter(|_| self.tree.computed.iter().any(|each| each.0.may_write_memory()));
+        let errno =
+            self.errno.filter(|_| self.tree.computed.iter().any(|each| each.0.may_write_memory()));
         Ok(Statement {
             depth: place.nest.len(),
             domain: place.domain().clone(),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Access, Expr, ExprId, InvariantId};
+use super::model::{Access, Expr, ExprId, InvariantId, Statement};
 use crate::llvm::{Inst, Value};
 
 /// How far back an equal operation is looked for.
@@ -101,4 +101,26 @@ impl Tree {
         self.reads.truncate(mark.reads);
         self.computed.truncate(mark.computed);
     }
+}
+
+/// Drops the expressions that conditions have left behind.
+pub fn drop_unused(statement: &mut Statement) {
+    let mut is_used = vec![false; statement.exprs.len()];
+    let pointers = statement.accesses().filter_map(|access| access.indirect);
+    pointers.chain([statement.value]).chain(statement.guard).for_each(|id| is_used[id] = true);
+    for (id, expr) in statement.exprs.iter().enumerate().rev() {
+        if is_used[id] {
+            expr.operands().into_iter().for_each(|operand| is_used[operand] = true);
+        }
+    }
+    let new = |id: &mut ExprId| *id = is_used[..*id].iter().filter(|&&is| is).count();
+    let mut kept = is_used.iter();
+    statement.exprs.retain(|_| kept.next() == Some(&true));
+    statement.exprs.iter_mut().flat_map(Expr::operands_mut).for_each(new);
+    let pointers = statement
+        .reads
+        .iter_mut()
+        .chain([&mut statement.write])
+        .filter_map(|access| access.indirect.as_mut());
+    pointers.chain([&mut statement.value]).chain(&mut statement.guard).for_each(new);
 }

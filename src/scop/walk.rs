@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
+use super::conditions::Test;
 use super::counters::lower_bounds;
 use super::decline::{Result, Why};
 use super::demand::Need;
@@ -17,7 +18,6 @@ use crate::llvm::{Block, Inst, Loop, Op, Value};
 
 /// A loop of the model.
 pub struct Span {
-    pub source: Option<Loop>,
     pub bounds: Conjunction,
     pub entered: Rc<Reach>,
     pub body: Rc<Reach>,
@@ -113,7 +113,10 @@ impl Walker<'_, '_> {
             let here = self.tick(place);
             self.walk.places.insert(inst, here);
             match Effect::of(inst, self.numbers.cx.layout())? {
-                Effect::None => {}
+                Effect::Assume(condition) if place.is_certain => {
+                    self.numbers.trust(condition, block)
+                }
+                Effect::None | Effect::Assume(_) => {}
                 effect => self.walk.effects.push((inst, effect)),
             }
         }
@@ -163,11 +166,14 @@ impl Walker<'_, '_> {
     /// What reaches each target of a branch.
     fn fork(&mut self, block: Block, targets: &[Block], reach: &Reach) -> Result<Vec<Rc<Reach>>> {
         let numbers = &mut *self.numbers;
-        let affine = targets.iter().map(|&to| {
-            let test = numbers.taken(block, to, &reach.domain)?;
+        let narrowed = |numbers: &mut Numbers, test: Test| {
             let set = test.condition.to_set()?;
             numbers.meet(&test.needs, &reach.domain)?;
             reach.within(&set, &numbers.prover)
+        };
+        let affine = targets.iter().map(|&to| {
+            let test = numbers.taken(block, to, &reach.domain)?;
+            narrowed(numbers, test)
         });
         if let Some(reaches) = affine.collect() {
             return Ok(reaches);
@@ -176,7 +182,11 @@ impl Walker<'_, '_> {
             return Err(Why::Tangled.at(block.terminator()));
         };
         self.walk.data_tests.push(test);
-        Ok(targets.iter().map(|&to| reach.given((test, to == on_true))).collect())
+        let side = |&to| {
+            let implied = numbers.implied(test, to == on_true, block, &reach.domain);
+            narrowed(numbers, implied).as_deref().unwrap_or(reach).given((test, to == on_true))
+        };
+        Ok(targets.iter().map(side).collect())
     }
 
     /// Walks a loop, and gives the edge by which it ends.
@@ -234,6 +244,6 @@ impl Walker<'_, '_> {
         }
         let first = counting.start.first.form.as_affine();
         let last = counting.last.as_ref().and_then(Polynomial::as_affine);
-        Ok(Span { source: Some(l), bounds, entered: entered.clone(), body, first, last })
+        Ok(Span { bounds, entered: entered.clone(), body, first, last })
     }
 }

@@ -13,6 +13,9 @@ inline MemoryLocation anywhere_like(Inst I, Value Pointer) {
 inline bool accesses_may_overlap(Aliases AA, Inst A, Value AtA, Inst B, Value AtB) {
   return !AA->isNoAlias(anywhere_like(A, AtA), anywhere_like(B, AtB));
 }
+inline bool is_never_written(Aliases AA, Value Pointer) {
+  return !isModSet(AA->getModRefInfoMask(MemoryLocation::getBeforeOrAfter(Pointer)));
+}
 inline bool call_may_change(Aliases AA, Inst Call, Inst Access) {
   return isModSet(AA->getModRefInfo(Call, MemoryLocation::get(Access)));
 }
