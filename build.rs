@@ -1,5 +1,4 @@
-//! Compiles the C++ half of every bridge in `src/llvm` against LLVM 22's headers, and
-//! declares isl's functions for `src/isl`.
+//! Compiles the C++ half of every bridge in `src/llvm` against LLVM 22's headers.
 
 use std::{env, fs, path::PathBuf, process::Command};
 
@@ -18,7 +17,6 @@ fn main() {
     weaken_eager_references();
     // Only the unit tests link libLLVM. The plugin takes it from its host.
     println!("cargo::rustc-link-search={}", llvm_config("--libdir"));
-    declare_isl();
 }
 
 /// The loader binds LLVM's data, and functions whose address is taken, before the plugin can check
@@ -34,26 +32,6 @@ fn weaken_eager_references() {
     });
     fs::write(&list, symbols.collect::<String>()).expect("OUT_DIR is writable");
     output_of(tool("llvm-objcopy").arg("--weaken-symbols").args([list, bridge]));
-}
-
-fn declare_isl() {
-    let headers = "aff ast ast_build constraint flow id ilp local_space map options point schedule \
-                   schedule_node set space union_map union_set val";
-    let includes: String =
-        headers.split(' ').map(|name| format!("#include <isl/{name}.h>\n")).collect();
-    bindgen::builder()
-        .header_contents("isl.h", &includes)
-        .allowlist_item("isl_.*|ISL_ON_ERROR_.*|free")
-        .opaque_type("_IO_FILE")
-        .prepend_enum_name(false)
-        .layout_tests(false)
-        .merge_extern_blocks(true)
-        .formatter(bindgen::Formatter::None)
-        .generate()
-        .expect("isl's headers are installed; run scripts/setup")
-        .write_to_file(out_dir().join("isl.rs"))
-        .expect("OUT_DIR is writable");
-    println!("cargo::rustc-link-lib=isl");
 }
 
 fn bridges() -> Vec<PathBuf> {

@@ -5,8 +5,6 @@
 mod address;
 mod indvars;
 #[allow(dead_code, unused_imports)]
-mod isl;
-#[allow(dead_code, unused_imports)]
 mod llvm;
 #[allow(dead_code)]
 mod pass;

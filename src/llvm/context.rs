@@ -182,6 +182,7 @@ impl Context {
     ) {
         if self.wants_remarks {
             let Place { location, block } = at.into();
+            let location = location.map(Location::outside_library);
             let (pass, location) = (self.pass.to_bytes_with_nul(), MaybeLocation(location));
             ffi::context_remark(self.analyses, kind, pass, name, location, block, &text());
         }

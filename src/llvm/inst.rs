@@ -1,6 +1,6 @@
 //! What all instructions have: a place, operands, flags, effects and metadata.
 
-use std::{fmt, ops::Deref};
+use std::{fmt, iter, ops::Deref};
 
 use bitflags::bitflags;
 use inkwell::llvm_sys::{LLVMValue, core::*, debuginfo::*};
@@ -299,6 +299,20 @@ impl Location {
 
     pub fn column(self) -> u32 {
         unsafe { LLVMDILocationGetColumn(self.raw()) }
+    }
+
+    /// The place in the user's code into which Rust's or C++'s standard library was inlined.
+    pub fn outside_library(self) -> Location {
+        let is_library = |at: &Location| {
+            let file = at.directory_and_file().unwrap_or_default().1;
+            ["library/core/", "library/alloc/", "include/c++/"]
+                .iter()
+                .any(|part| file.contains(part))
+        };
+        let caller = |at: &Location| {
+            Location::from_nullable(unsafe { LLVMDILocationGetInlinedAt(at.raw()) })
+        };
+        iter::successors(Some(self), caller).find(|at| !is_library(at)).unwrap_or(self)
     }
 
     /// The folder of the compilation, and the file's name as the compiler was given it.

@@ -32,6 +32,8 @@ mod ffi {
         fn record_address_expression(record: Record) -> &'static [u64];
         fn record_fragment(record: Record, offset: &mut u64, size: &mut u64) -> bool;
         fn record_variable_bits(record: Record) -> u64;
+        fn record_name(record: Record) -> String;
+        fn record_field_name(record: Record, offset: u64) -> String;
         fn record_variable(record: Record) -> usize;
         fn record_inlined_at(record: Record) -> usize;
         fn record_place(record: Record) -> Inst;
@@ -57,16 +59,18 @@ impl Function {
     }
 }
 
-impl Inst {
-    /// The records that name it, as a value or as an address.
+impl Value {
+    /// The records that name it, as a value or as an address. Constants have none.
     pub fn records(self) -> Vec<Record> {
         let mut records = Vec::new();
-        if ffi::value_has_records(*self) {
-            ffi::value_records(*self, &mut records);
+        if !self.is_constant() && ffi::value_has_records(self) {
+            ffi::value_records(self, &mut records);
         }
         records
     }
+}
 
+impl Inst {
     /// The `#dbg_assign` records that share its `!DIAssignID`.
     pub fn assignments(self) -> Vec<Record> {
         let mut records = Vec::new();
@@ -97,6 +101,21 @@ impl Record {
     pub fn fragment(self) -> Option<Range<u64>> {
         let (mut offset, mut size) = (0, 0);
         ffi::record_fragment(self, &mut offset, &mut size).then(|| offset..offset + size)
+    }
+
+    /// Whether its operand is the whole variable, or that variable's address.
+    pub fn is_plain(self) -> bool {
+        self.fragment().is_none() && self.address().is_some_and(|address| address.1.is_empty())
+    }
+
+    /// Its variable's.
+    pub fn name(self) -> String {
+        ffi::record_name(self)
+    }
+
+    /// Of the field at this offset in bytes, in the struct that its variable is or points to.
+    pub fn field_name(self, offset: u32) -> Option<String> {
+        Some(ffi::record_field_name(self, offset.into())).filter(|name| !name.is_empty())
     }
 
     pub fn variable_bits(self) -> Option<u64> {

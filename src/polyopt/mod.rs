@@ -20,7 +20,6 @@ mod neighbours;
 mod plan;
 mod report;
 mod schedule;
-mod text;
 mod verdict;
 
 use std::ffi::CStr;

@@ -31,6 +31,7 @@ mod invariants;
 mod limits;
 mod memory;
 mod model;
+mod names;
 mod notation;
 mod numbers;
 mod polynomial;
@@ -46,6 +47,7 @@ pub mod solver;
 mod statements;
 mod subscripts;
 mod survey;
+mod text;
 mod tidy;
 mod tree;
 mod twins;
@@ -54,10 +56,11 @@ mod walk;
 
 use std::ffi::CStr;
 
-pub use affine::{Affine, Conjunction, Monomial, Polynomial, Set, Var};
+pub use affine::{Affine, Conjunction, Polynomial, Set, Var};
 pub use model::*;
 pub use print::{PrintJson, PrintText, Require};
 pub use regions::Unmodelled;
+pub use text::Names;
 
 use crate::llvm::{Analysis, Context};
 

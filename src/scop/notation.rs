@@ -1,8 +1,8 @@
 //! The parts of a model as text that isl reads.
 
 use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
-use super::model::{Access, Check, Expr, ExprId, Invariant, InvariantId, Node, Scop, StatementId};
-use crate::llvm::Op;
+use super::model::{Access, Check, Invariant, InvariantId, Node, Scop, StatementId};
+use super::text::Names;
 
 pub fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
     parts.into_iter().collect::<Vec<_>>().join(separator)
@@ -23,38 +23,17 @@ impl Scop {
         )
     }
 
-    fn var_text(&self, var: Var) -> String {
-        match var {
-            Var::Param(param) => self.params[param].name.clone(),
-            Var::Counter(depth) => format!("i{depth}"),
-            Var::Quotient(index) => {
-                let quotient = &self.quotients[index];
-                format!("floor(({})/{})", self.affine_text(&quotient.dividend), quotient.divisor)
-            }
-        }
+    fn with_names(&self, text: impl FnOnce(&Names) -> String) -> String {
+        let array = |id: usize| self.arrays[id].name.clone();
+        text(&Names { scop: self, counter: &|depth| format!("i{depth}"), array: &array })
     }
 
     pub(super) fn polynomial_text(&self, polynomial: &Polynomial) -> String {
-        let mut terms: Vec<_> = polynomial.terms.iter().collect();
-        terms.sort_by_key(|(monomial, factor)| {
-            (monomial.is_empty(), *factor < 0, std::cmp::Reverse(monomial.len()))
-        });
-        let mut text = String::new();
-        for (monomial, factor) in terms {
-            text += [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())]
-                [usize::from(*factor < 0)];
-            let number =
-                (factor.abs() != 1 || monomial.is_empty()).then(|| factor.abs().to_string());
-            text += &joined(
-                number.into_iter().chain(monomial.iter().map(|&var| self.var_text(var))),
-                "*",
-            );
-        }
-        if text.is_empty() { "0".into() } else { text }
+        self.with_names(|names| names.polynomial(polynomial))
     }
 
     pub(super) fn affine_text(&self, form: &Affine) -> String {
-        self.polynomial_text(&form.into())
+        self.with_names(|names| names.form(form))
     }
 
     /// Each constraint as a bound of its last unknown.
@@ -110,7 +89,7 @@ impl Scop {
     }
 
     /// Where the subscripts are unknown, they are left free.
-    pub(super) fn cell_text(&self, access: &Access) -> String {
+    fn cell_text(&self, access: &Access) -> String {
         let subscript = |(at, form)| {
             if access.indirect.is_some() { format!("o{at}") } else { self.affine_text(form) }
         };
@@ -177,45 +156,7 @@ impl Scop {
         }
     }
 
-    /// The statement as an assignment. An operation that is used twice is named ahead of it.
     pub(super) fn assignment_text(&self, id: StatementId) -> String {
-        let statement = &self.statements[id];
-        let mut uses = vec![0; statement.exprs.len()];
-        statement.exprs.iter().flat_map(Expr::operands).for_each(|operand| uses[operand] += 1);
-        let (mut texts, mut named): (Vec<String>, _) = (Vec::new(), String::new());
-        for (id, expr) in statement.exprs.iter().enumerate() {
-            let of = |ids: &[ExprId]| joined(ids.iter().map(|&id| texts[id].clone()), ", ");
-            let mut text = match expr {
-                Expr::Read(read) => self.cell_text(&statement.reads[*read]),
-                Expr::Invariant(id) => self.invariants[*id].value().label(),
-                Expr::Affine(form, _) => self.affine_text(form),
-                Expr::Within(set) => format!("({})", self.set_text(set)),
-                Expr::Copy(inst, operands) => match inst.op() {
-                    Op::Call(call) => {
-                        let name = call
-                            .intrinsic()
-                            .map(str::to_owned)
-                            .or(call.callee().map(|callee| callee.name()));
-                        format!(
-                            "{}({})",
-                            name.unwrap_or_default().trim_start_matches("llvm."),
-                            of(operands)
-                        )
-                    }
-                    _ => format!("{}({})", inst.opcode().name(), of(operands)),
-                },
-                &Expr::Choice(test, a, b) => {
-                    format!("({} ? {} : {})", texts[test], texts[a], texts[b])
-                }
-                &Expr::Bitcast(from, _) => format!("bitcast({})", texts[from]),
-            };
-            if uses[id] > 1 && !expr.operands().is_empty() {
-                named += &format!("${id} = {text}; ");
-                text = format!("${id}");
-            }
-            texts.push(text);
-        }
-        let guard = statement.guard.map_or(String::new(), |guard| format!("if {}: ", texts[guard]));
-        format!("{named}{guard}{} = {}", self.cell_text(&statement.write), texts[statement.value])
+        self.with_names(|names| names.statement(&self.statements[id]))
     }
 }

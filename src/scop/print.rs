@@ -74,7 +74,7 @@ fn print(text: &str) -> Preserved {
 }
 
 fn line(location: Option<Location>) -> Option<u32> {
-    location.map(Location::line).filter(|&line| line != 0)
+    location.map(|at| at.outside_library().line()).filter(|&line| line != 0)
 }
 
 fn describe(scop: &Scop) -> Json {

@@ -1,15 +1,10 @@
-//! Leaves in a model only the unknowns and the invariants that it uses, and names things.
-
-use rustc_hash::FxHashSet;
+//! Leaves in a model only the unknowns and the invariants that it uses.
 
 use super::affine::{Affine, Polynomial, Var};
 use super::model::{
     Check, Expr, Invariant, InvariantId, LiveOut, Node, Param, Scop, Statement, Storage,
 };
 use super::numbers::Numbers;
-
-/// isl's parser keeps these for itself.
-const KEYWORDS: &str = "and ceil ceild exists false floor floord implies infinity infty max min mod nan not or rat true";
 
 type Visit<'a, T> = &'a mut dyn FnMut(&mut T);
 
@@ -109,44 +104,5 @@ impl Scop {
             }
         }
         self.give_names();
-    }
-
-    fn give_names(&mut self) {
-        let mut taken = FxHashSet::default();
-        let mut unique = |wish: &str, otherwise: &str| {
-            let stem: String = wish
-                .split('.')
-                .next()
-                .unwrap_or("")
-                .chars()
-                .filter(|&c| c.is_ascii_alphanumeric() || c == '_')
-                .collect();
-            // Counters are `i0`, `i1`, ..., subscripts `o0`, ..., and statements `S0`, ...
-            let is_numbered = stem.len() > 1
-                && stem.starts_with(['i', 'o', 'S'])
-                && stem[1..].parse::<u32>().is_ok();
-            let is_reserved =
-                is_numbered || KEYWORDS.split(' ').any(|word| stem.eq_ignore_ascii_case(word));
-            let stem = if is_reserved || !stem.starts_with(|c: char| !c.is_ascii_digit()) {
-                otherwise
-            } else {
-                &stem
-            };
-            let mut names =
-                [stem.to_owned()].into_iter().chain((1..).map(|number| format!("{stem}_{number}")));
-            names.find(|name| taken.insert(name.clone())).expect("there is no last name")
-        };
-        for param in &mut self.params {
-            param.name = unique(&self.invariants[param.value].value().name(), "p");
-        }
-        for array in &mut self.arrays {
-            array.name = match array.storage {
-                Storage::Memory { base: id, .. } | Storage::Rows { table: id, .. } => {
-                    unique(&self.invariants[id].value().name(), "A")
-                }
-                Storage::Scalar { .. } | Storage::Buffer { .. } => unique(&array.name, "s"),
-                Storage::Errno => unique("errno", ""),
-            };
-        }
     }
 }

@@ -11,6 +11,7 @@ use super::effects::is_value;
 use super::limits;
 use super::memory::{Cell, Memory, Write};
 use super::model::{Array, ArrayId, Storage};
+use super::names::wish;
 use crate::llvm::{Inst, Layout, Phi, Value};
 
 /// A new scalar, private to the loops up to `private_depth` at most.
@@ -29,7 +30,7 @@ pub fn add_scalar(
     }
     let (storage, alignment) = (Storage::Scalar { private_depth }, layout.alignment(element));
     arrays.push(Array {
-        name: like.name(),
+        name: wish(*like),
         storage,
         element,
         alignment,

@@ -1,5 +1,7 @@
 //! Joins the copies of statements and loops that the optimiser has made for either side of a guard.
 
+use itertools::Itertools;
+
 use super::affine::Set;
 use super::model::{Access, Statement};
 use super::prover::Prover;
@@ -9,8 +11,9 @@ use super::walk::Span;
 pub fn join(placed: &mut Vec<(Place, Statement)>, spans: &[Span], prover: &Prover) {
     // A loop that has been joined is entered in more iterations than its span says.
     let mut joined = Vec::new();
-    for late in 0..spans.len() {
-        let mut others = (0..late).rev().filter(|early| !joined.contains(early));
+    let order: Vec<usize> = placed.iter().flat_map(|each| each.0.nest.to_vec()).unique().collect();
+    for (at, &late) in order.iter().enumerate() {
+        let mut others = order[..at].iter().copied().rev().filter(|early| !joined.contains(early));
         let early =
             others.find(|&early| join_loops(placed, [early, late], spans, prover).is_some());
         joined.extend(early);

@@ -11,20 +11,20 @@
 // CHECK: assume a and b do not overlap
 // CHECK-DAG: memory double a[0 .. n - 1 by 240][0 .. m - 1 by 8] at %a
 // CHECK-DAG: memory double b[0 .. m - 1 by 320][0 .. n - 1 by 8] at %b
-// CHECK: a[i0, i1] = fadd({{.*}}b[i1, i0]
+// CHECK: a[i0][i1] = b[i1][i0] + a[i0][i1];
 KERNEL(fixed_size, double a[][30], double b[][40], void *c) {
   FOR(i, 0, n) FOR(j, 0, m) a[i][j] += b[j][i];
 }
 
 // CHECK-LABEL: 'row_ends'
-// CHECK: a[i0, i1] = fadd(fadd(fadd(b[i0, n - 1], b[i0 + 1, i1 - 1]), b[i1, i1]), b[i0, n - i1 - 1])
+// CHECK: a[i0][i1] = ((b[i0][n - 1] + b[i0 + 1][i1 - 1]) + b[i1][i1]) + b[i0][n - i1 - 1];
 KERNEL(row_ends, double a[n][n], double b[n][n], void *c) {
   FOR(i, 0, n - 1) FOR(j, 1, n) a[i][j] = b[i][n - 1] + b[i + 1][j - 1] + b[j][j] + b[i][n - 1 - j];
 }
 
 // CHECK-LABEL: 'window'
 // CHECK: Model of depth 4
-// CHECK: a[i0, i1] = fadd({{.*}}b[i0 + i2, i1 + i3]
+// CHECK: a[i0][i1] = {{.*}}b[i0 + i2][i1 + i3]
 KERNEL(window, double *a, double *b, void *c) {
   int rows = n - m + 1;
   FOR(y, 0, rows)
@@ -33,7 +33,7 @@ KERNEL(window, double *a, double *b, void *c) {
 
 // CHECK-LABEL: 'narrow_indices'
 // CHECK: assume {{.*}}n*m{{.*}} + 429496729{{[0-9]}} >= 0
-// CHECK: a[i0, i1] = fadd({{.*}}b[i1, i0]
+// CHECK: a[i0][i1] = {{.*}}b[i1][i0]
 KERNEL(narrow_indices, double *a, double *b, void *c) {
   for (unsigned i = 0; i < n; i++)
     for (unsigned j = 0; j < m; j++)
@@ -42,7 +42,7 @@ KERNEL(narrow_indices, double *a, double *b, void *c) {
 
 // CHECK-LABEL: 'walking'
 // CHECK: memory double b[0 .. n - 1 by 16*m][0 .. m - 1 by 16][0 .. 0 by 8]
-// CHECK: a[i0, i1] = fmul(b[i0, i1, 0], 3
+// CHECK: a[i0][i1] = b[i0][i1][0] * 3.0;
 KERNEL(walking, double *a, double *b, void *c) { FOR(i, 0, n) FOR(j, 0, m) *a++ = *b * 3, b += 2; }
 
 // CHECK-LABEL: 'pitch_in_bytes'
@@ -55,7 +55,7 @@ KERNEL(pitch_in_bytes, char *a, void *b, void *c) {
 // Two fields of one struct need no test between them.
 // CHECK-LABEL: 'fields'
 // CHECK-NOT: overlap
-// CHECK: S0: a{{.*}} = fadd(
+// CHECK: S0: a{{.*}} + 
 struct cell {
   double sum;
   short weight;
@@ -66,8 +66,8 @@ KERNEL(fields, struct cell a[n][m], void *b, void *c) {
 
 // CHECK-LABEL: 'fills'
 // CHECK: Model of depth 3
-// CHECK: a[i1, i2] = 0.0
-// CHECK: b[i1, i2] = a[i1, i2]
+// CHECK: a[i1][i2] = 0.0;
+// CHECK: b[i1][i2] = a[i1][i2];
 KERNEL(fills, double a[n][m], double b[n][m], void *c) {
   FOR(t, 0, n) {
     memset(a, 0, sizeof(double) * n * m);
@@ -86,7 +86,7 @@ KERNEL(table_lookup, double a[n][m], unsigned char b[n][m], void *c) {
 // CHECK-LABEL: 'row_pointers'
 // CHECK: assume the rows of out do not overlap
 // CHECK: rows double out[0 .. n - 1 by 8][0 .. m - 1 by 8]
-// CHECK: out[i0, i1] = fadd(out[0, i1], in[i0, i1])
+// CHECK: out[i0][i1] = out[0][i1] + in[i0][i1];
 __attribute__((noinline)) void row_pointers(int n, int m, double **out, double **in) {
   FOR(i, 1, n) FOR(j, 0, m) out[i][j] = out[0][j] + in[i][j];
 }
@@ -100,7 +100,7 @@ KERNEL(with_rows, double *a, double *b, void *c) {
 // CHECK-LABEL: 'sizes_in_memory'
 // CHECK: assume evaluate
 // CHECK: assume {{.*}} and matrix{{.*}} do not overlap
-// CHECK: [i0, i1] = {{.*}}add(
+// CHECK: [i0][i1] = {{.*}}[i0][i1] + -1;
 struct matrix {
   int rows, columns, *cells;
 };

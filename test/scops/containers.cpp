@@ -11,7 +11,7 @@ using Row = std::vector<double>;
 // CHECK-LABEL: 'checked'
 // CHECK: Model of depth 2
 // CHECK: assume {{.*}} - n*n >= 0
-// CHECK: [i1] = fadd({{.*}}[i0, i1]
+// CHECK: [i1] = {{.*}}[i0][i1]
 extern "C" [[gnu::noinline]] void checked(size_t n, Row &sums, const Row &cells) {
   for (size_t j = 0; j < n; j++)
     for (size_t i = 0; i < n; i++)

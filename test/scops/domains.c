@@ -15,7 +15,7 @@ KERNEL(triangle, double a[n][n], double b[n][n], void *c) {
 }
 
 // CHECK-LABEL: 'descending'
-// CHECK: a[-i0, -i1] = fadd(
+// CHECK: a[-i0][-i1] = {{.*}}b[-i1][-i0]
 // CHECK-NEXT: : i0 >= -n + 1 and i0 <= 0 and i1 >= -n + 1 and i1 <= i0 - 1 }
 KERNEL(descending, double a[n][n], double b[n][n], void *c) {
   for (int i = n - 1; i >= 0; i--)
@@ -25,7 +25,7 @@ KERNEL(descending, double a[n][n], double b[n][n], void *c) {
 
 // CHECK-LABEL: 'strided'
 // CHECK: a[0 .. {{.*}} by 16*m]
-// CHECK: a[i0, 3*i1 + 1] = fadd(
+// CHECK: a[i0][3*i1 + 1] =
 // CHECK-NEXT: : i0 >= 0 and 2*i0 <= n - 1 and i1 >= 0 and 3*i1 <= m - 2 }
 KERNEL(strided, double a[n][m], double b[m], void *c) {
   for (int i = 0; i < n; i += 2)
@@ -41,16 +41,16 @@ KERNEL(band, double a[n][n], double b[n], void *c) {
 
 // CHECK-LABEL: 'blocked'
 // CHECK: Model of depth 3
-// CHECK: a[i1, {{.*}}] = fadd(
+// CHECK: a[i1][{{.*}}] =
 KERNEL(blocked, double a[n][m], double b[m], void *c) {
   for (int block = 0; block < m; block += 16)
     FOR(i, 0, n) FOR(j, block, MIN(block + 16, m)) a[i][j] += b[j];
 }
 
 // CHECK-LABEL: 'branches'
-// CHECK: a[i0, i1] =
+// CHECK: a[i0][i1] =
 // CHECK-NEXT: domain {{.*}}floor((i0 + i1)/2)
-// CHECK: b[i0, i1] =
+// CHECK: b[i0][i1] =
 // CHECK-NEXT: domain {{.*}}) or (
 KERNEL(branches, double a[n][m], double b[n][m], double c[m]) {
   FOR(i, 0, n) FOR(j, 0, m) {
@@ -76,14 +76,14 @@ KERNEL(cases, double a[n][m], double b[n][m], double c[m]) {
 
 // CHECK-LABEL: 'boundary'
 // CHECK-NOT: ?
-// CHECK-DAG: a[i0, i1] = fadd({{.*}}b[i0, i1 - 1]
+// CHECK-DAG: a[i0][i1] = {{.*}}b[i0][i1 - 1]
 // CHECK-DAG: domain {{.*}} i1 <= i0{{ }}
 KERNEL(boundary, double a[n][m], double b[n][m], double c[m]) {
   FOR(i, 0, n) FOR(j, 0, m) a[i][j] += j > i ? b[i][j - 1] * c[j] : 2;
 }
 
 // CHECK-LABEL: 'on_data'
-// CHECK: S0: if {{.*}}fcmp(b[i0, i1], {{.*}}: a[i0, i2] =
+// CHECK: S0: if ({{.*}}b[i0][i1]{{.*}}) a[i0][i2] =
 // CHECK-NEXT: i2 >= 0 and i2 <= i1 - 1 }
 // CHECK: may-write {{.*}} -> a[i0, i2]
 KERNEL(on_data, double a[n][n], double b[n][n], double c[n][n]) {

@@ -11,7 +11,7 @@
 ; CHECK-NEXT: assume sums and a do not overlap
 ; CHECK-NEXT: memory i64 a[0 .. n - 1 by 8*n][0 .. n - 1 by 8] at %a
 ; CHECK-NEXT: memory i64 sums[0 .. n - 1 by 8] at %sums
-; CHECK-NEXT: S0: sums[i1] = add(sums[i1], a[i0, i1])
+; CHECK-NEXT: S0: sums[i1] = sums[i1] + a[i0][i1];
 ; CHECK-NEXT: domain [n] -> { S0[i0, i1] : i0 >= 0 and i0 <= n - 1 and i1 >= 0 and i1 <= i0 }
 ; CHECK-NEXT: schedule [n] -> { S0[i0, i1] -> [0, i0, 0, i1, 0] }
 ; CHECK-NEXT: reduction in any order

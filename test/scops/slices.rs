@@ -1,12 +1,13 @@
 // Bounds checks become assumptions, and a failing one still panics at the same point.
 // RUN: %models O2 %s | FileCheck %s
-// RUN: %models O3 %s | FileCheck %s
+// RUN: %models O3 %s -Cdebuginfo=1 | FileCheck %s --check-prefixes=CHECK,LINES
 // RUN: %same_output %s | FileCheck %s --check-prefix=OUTPUT
 
 // CHECK-LABEL: 'columns'
 // CHECK: Model of depth 2
-// CHECK: assume a - n*m >= 0
-// CHECK: [i1] = fadd({{.*}}[i0, i1]
+// CHECK: assume a_1 - n*m >= 0
+// LINES: S0, line [[@LINE+7]]
+// CHECK: [i1] = {{.*}}[i0][i1]
 #[no_mangle]
 #[inline(never)]
 fn columns(n: usize, m: usize, a: &[f64], x: &[f64], y: &mut [f64]) {

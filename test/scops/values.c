@@ -8,8 +8,8 @@
 
 // CHECK-LABEL: 'accumulator_in_cell'
 // CHECK-NOT: scalar
-// CHECK: S0: a[i0, i1] = 0.0
-// CHECK: S1: a[i0, i1] = fmuladd(b[i0, i2], c[i2, i1], a[i0, i1])
+// CHECK: S0: a[i0][i1] = 0.0;
+// CHECK: S1: a[i0][i1] = fmuladd(b[i0][i2], c[i2][i1], a[i0][i1]);
 // CHECK: reduction in order
 KERNEL(accumulator_in_cell, double a[n][m], double b[n][n], double c[n][m]) {
   FOR(i, 0, n) FOR(j, 0, m) {
@@ -20,7 +20,7 @@ KERNEL(accumulator_in_cell, double a[n][m], double b[n][n], double c[n][m]) {
 
 // CHECK-LABEL: 'forwarded_loads'
 // CHECK-NOT: scalar
-// CHECK: S0: a[i1] = fmul(fadd(fadd(a[i1 - 1], a[i1]), a[i1 + 1]),
+// CHECK: S0: a[i1] = ((a[i1 - 1] + a[i1]) + a[i1 + 1]) * 0.3;
 // CHECK-NOT: S1
 KERNEL(forwarded_loads, double a[m], void *b, void *c) {
   FOR(t, 0, n) FOR(i, 1, m - 1) a[i] = (a[i - 1] + a[i] + a[i + 1]) * 0.3;
@@ -29,8 +29,8 @@ KERNEL(forwarded_loads, double a[m], void *b, void *c) {
 // The cell is overwritten before the last use of its old value.
 // CHECK-LABEL: 'stale_load'
 // CHECK: scalar double [[OLD:.*]], private to 1 loops
-// CHECK: S0: [[OLD]][] = a[i0, 0]
-// CHECK: S1: a[i0, i1] = fadd({{.*}}[[OLD]][]
+// CHECK: S0: [[OLD]] = a[i0][0];
+// CHECK: S1: a[i0][i1] = [[OLD]] + a[i0][i1];
 KERNEL(stale_load, double a[n][m + 1], void *b, void *c) {
   FOR(i, 0, n) {
     double first = a[i][0];
@@ -40,7 +40,7 @@ KERNEL(stale_load, double a[n][m + 1], void *b, void *c) {
 
 // CHECK-LABEL: 'hoisted_load'
 // CHECK-NOT: scalar
-// CHECK: S0: a[i0, i1] = fadd({{.*}}a[i0, 0]
+// CHECK: S0: a[i0][i1] = a[i0][0] + a[i0][i1];
 KERNEL(hoisted_load, double a[n][m + 1], void *b, void *c) {
   FOR(i, 0, n) {
     double first = a[i][0];
@@ -50,9 +50,9 @@ KERNEL(hoisted_load, double a[n][m + 1], void *b, void *c) {
 
 // CHECK-LABEL: 'one_scalar_for_a_sum'
 // CHECK: scalar double sum, private to 1 loops
-// CHECK-NEXT: S0: sum[] = 0.0
-// CHECK: S1: sum[] = fadd(
-// CHECK: S2: a[i0] = sum[]
+// CHECK-NEXT: S0: sum = 0.0;
+// CHECK: S1: sum = sum + b[i1][i2];
+// CHECK: S2: a[i0] = sum;
 KERNEL(one_scalar_for_a_sum, double a[n], double b[n][n], void *c) {
   FOR(i, 0, n) {
     double sum = 0;
@@ -75,8 +75,8 @@ KERNEL(swapped_scalars, double a[n][m], double b[n], double c[n]) {
 }
 
 // CHECK-LABEL: 'division_stays_outside'
-// CHECK: S0: [[SCALE:.*]][] = fdiv(
-// CHECK: S1: a[i0, i1] = fmul({{.*}}[[SCALE]][]
+// CHECK: S0: [[SCALE:.*]] = 1.0 / b[i0];
+// CHECK: S1: a[i0][i1] = [[SCALE]] * a[i0][i1];
 KERNEL(division_stays_outside, double a[n][m], double b[n], void *c) {
   FOR(i, 0, n) {
     double scale = 1 / b[i];
@@ -102,7 +102,7 @@ KERNEL(not_a_reduction, unsigned a[n], unsigned b[n][m], void *c) {
 
 // CHECK-LABEL: 'one_kind_of_error'
 // CHECK-NOT: errno
-// CHECK: S0: a[i0, i1] = (fcmp({{.*}}) ? sqrt(
+// CHECK: S0: a[i0][i1] = {{.*}} ? sqrt(b[i0][i1]) : 1.0;
 KERNEL(one_kind_of_error, double a[n][m], double b[n][m], void *c) {
   FOR(i, 0, n) FOR(j, 0, m) a[i][j] = b[i][j] < 3 ? sqrt(b[i][j]) : 1;
 }

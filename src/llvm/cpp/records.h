@@ -1,6 +1,7 @@
 #pragma once
 
 #include "handles.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 
@@ -36,6 +37,21 @@ inline bool record_fragment(Record R, uint64_t &Offset, uint64_t &Size) {
 }
 inline uint64_t record_variable_bits(Record R) {
   return R->getVariable()->getSizeInBits().value_or(0);
+}
+inline rust::String record_name(Record R) {
+  return rust::String::lossy(R->getVariable()->getName().str());
+}
+inline rust::String record_field_name(Record R, uint64_t Offset) {
+  DIType *Whole = R->getVariable()->getType();
+  for (int Steps = 0; Steps < 8 && isa_and_nonnull<DIDerivedType>(Whole); Steps++)
+    Whole = cast<DIDerivedType>(Whole)->getBaseType();
+  if (auto *Struct = dyn_cast_or_null<DICompositeType>(Whole))
+    for (DINode *Element : Struct->getElements())
+      if (auto *Field = dyn_cast_or_null<DIDerivedType>(Element))
+        if (Field->getTag() == dwarf::DW_TAG_member && !Field->isStaticMember() &&
+            Field->getOffsetInBits() == 8 * Offset)
+          return rust::String::lossy(Field->getName().str());
+  return {};
 }
 inline size_t record_variable(Record R) { return reinterpret_cast<size_t>(R->getVariable()); }
 inline size_t record_inlined_at(Record R) {

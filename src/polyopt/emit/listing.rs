@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Program;
 use super::code::{Home, Node, Range, Spread};
 use crate::polyopt::plan::TILE;
-use crate::polyopt::text::Names;
+use crate::scop::Names;
 use crate::scop::{Affine, Var};
 
 impl fmt::Display for Program {

@@ -16,9 +16,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::conflict::accesses;
 use super::emit::Program;
-use super::text::Names;
 use super::verdict::Accepted;
 use crate::llvm::{Context, Loop};
+use crate::scop::Names;
 use crate::scop::{Scop, Storage};
 
 /// The most lines of source that a section shows.

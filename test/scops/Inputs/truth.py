@@ -1,7 +1,7 @@
 """Compares models with traces of random nests: `truth.py PLUGIN FIRST_SEED COUNT`.
 
-Each nest is compiled twice: unoptimised with a line of output for each access, and optimised for its
-model. An event is a write to an array, with the set of cells that were read since the last one.
+Each nest is compiled twice: unoptimised with a line of output for each access, and optimised for
+its model. An event is a write to an array, with the set of cells read since the last one.
 """
 
 import json

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::affine::{Affine, Polynomial, Var};
+use super::model::{Access, ArrayId, Expr, ExprId, Scop, Statement};
+use super::names::source_name;
 use crate::llvm::{Inst, Op, Opcode};
-use crate::scop::{Access, Affine, ArrayId, Expr, ExprId, Invariant, Scop, Statement, Var};
 
 /// An expression with more operations than this is cut short, since shared ones are repeated.
 const MAX_LENGTH: usize = 400;
@@ -22,28 +24,28 @@ impl Names<'_> {
             Var::Param(index) => self.scop.params[index].name.clone(),
             Var::Quotient(index) => {
                 let quotient = &self.scop.quotients[index];
-                format!("floor(({}) / {})", self.form(&quotient.dividend), quotient.divisor)
+                format!("floor(({})/{})", self.form(&quotient.dividend), quotient.divisor)
             }
         }
     }
 
     pub fn form(&self, form: &Affine) -> String {
-        let constant =
-            (form.constant != 0 || form.terms.is_empty()).then(|| (String::new(), form.constant));
+        self.polynomial(&form.into())
+    }
+
+    pub fn polynomial(&self, polynomial: &Polynomial) -> String {
+        let terms = polynomial.terms.iter().sorted_by_key(|(monomial, factor)| {
+            (monomial.is_empty(), *factor < 0, std::cmp::Reverse(monomial.len()))
+        });
         let mut text = String::new();
-        for (name, factor) in
-            form.terms.iter().map(|term| (self.var(term.0), term.1)).chain(constant)
-        {
-            let sign =
-                [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(factor < 0)];
-            let number = if factor.abs() == 1 && !name.is_empty() {
-                String::new()
-            } else {
-                factor.abs().to_string()
-            };
-            text += &format!("{sign}{number}{name}");
+        for (monomial, factor) in terms {
+            text += [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())]
+                [usize::from(*factor < 0)];
+            let number =
+                (factor.abs() != 1 || monomial.is_empty()).then(|| factor.abs().to_string());
+            text += &number.into_iter().chain(monomial.iter().map(|&var| self.var(var))).join("*");
         }
-        text
+        if text.is_empty() { "0".into() } else { text }
     }
 
     /// Constraints, each with its negative terms on the left.
@@ -83,14 +85,14 @@ impl Names<'_> {
     fn expr(&self, statement: &Statement, expr: &Expr, earlier: &[String]) -> String {
         match expr {
             Expr::Read(read) => self.access(&statement.reads[*read]),
-            Expr::Invariant(id) => match self.scop.invariants[*id] {
-                Invariant::Value(value) => match (value.as_f64(), value.as_i64()) {
+            Expr::Invariant(id) => {
+                let value = self.scop.invariants[*id].value();
+                match (value.as_f64(), value.as_i64()) {
                     (Some(number), _) => format!("{number:?}"),
                     (_, Some(number)) => number.to_string(),
-                    _ => value.label(),
-                },
-                Invariant::Copy(inst, _) => inst.label(),
-            },
+                    _ => source_name(value).unwrap_or_else(|| value.label()),
+                }
+            }
             Expr::Affine(form, _) => format!("({})", self.form(form)),
             Expr::Within(set) => {
                 format!("({})", set.0.iter().map(|part| self.conditions(part)).format(" || "))
