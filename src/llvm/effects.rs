@@ -1,17 +1,19 @@
 //! Which memory an access or a call may touch, at any time that it runs.
 
-use super::{Access, Aliases, Call, Inst, Value};
+use super::{Access, Aliases, Call, Function, Inst, Value};
 
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
     unsafe extern "C++" {
         include!("effects.h");
         type Aliases = crate::llvm::Aliases;
+        type Function = crate::llvm::Function;
         type Inst = crate::llvm::Inst;
         type Value = crate::llvm::Value;
 
         fn accesses_may_overlap(aa: Aliases, a: Inst, at_a: Value, b: Inst, at_b: Value) -> bool;
         fn is_never_written(aa: Aliases, pointer: Value) -> bool;
+        fn strip_constant_offsets(pointer: Value, function: Function, offset: &mut i64) -> Value;
         fn call_may_change(aa: Aliases, call: Inst, access: Inst) -> bool;
         fn call_touches_only_errno(call: Inst) -> bool;
         fn call_reads_only_arguments(call: Inst) -> bool;
@@ -61,5 +63,14 @@ impl Inst {
         let callee = |inst: Inst| inst.as_call().map(Call::callee);
         let is_choice = self != other && self.opcode() == super::Opcode::Freeze;
         !is_choice && ffi::does_the_same(self, other) && callee(self) == callee(other)
+    }
+}
+
+impl Value {
+    /// A pointer as a base and a constant offset in bytes, through instructions and constants.
+    pub fn without_offset(self, function: Function) -> (Value, i64) {
+        assert!(self.ty().is_pointer());
+        let mut offset = 0;
+        (ffi::strip_constant_offsets(self, function, &mut offset), offset)
     }
 }

@@ -158,7 +158,7 @@ impl Temporary {
             body = &mut band.body;
         }
         // Scheduling takes its bounds from the statements.
-        let around = |body| Node::Loop(Band { source: None, bounds: Vec::new(), body });
+        let around = |body| Node::Loop(Band { bounds: Vec::new(), body });
         body.push(around(vec![Node::Statement(last + 1)]));
         *body = vec![around(std::mem::take(body))];
         Some(last + 1)

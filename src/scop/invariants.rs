@@ -9,7 +9,6 @@ use super::effects::Effect;
 use super::flow::Flow;
 use super::limits;
 use super::model::{Invariant, InvariantId};
-use crate::address::Address;
 use crate::llvm::{Access, Context, Inst, Op, Opcode, Phi, Type, Value};
 
 /// How many instructions before a region are searched for loads and assumptions.
@@ -237,19 +236,8 @@ impl<'a> Invariants<'a> {
         Some(id)
     }
 
-    fn strip_offset(&self, mut pointer: Value) -> (Value, i64) {
-        let mut offset = 0;
-        for _ in 0..8 {
-            match pointer.as_gep().and_then(|gep| Address::of(gep, self.cx.layout())) {
-                Some(address)
-                    if address.terms.is_empty() && address.constant.unsigned_abs() < 1 << 32 =>
-                {
-                    (pointer, offset) = (address.base, offset + address.constant);
-                }
-                _ => break,
-            }
-        }
-        (pointer, offset)
+    fn strip_offset(&self, pointer: Value) -> (Value, i64) {
+        pointer.without_offset(self.cx.function())
     }
 }
 

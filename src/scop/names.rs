@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::model::{Scop, Storage};
-use crate::address::Address;
 use crate::llvm::{Op, Value};
 
 /// isl's parser keeps these for itself.
@@ -14,13 +13,7 @@ pub fn source_name(value: Value) -> Option<String> {
     let variable = |value: Value| value.records().into_iter().find(|record| record.is_plain());
     let of_field = || {
         let Op::Load(load) = value.op() else { return None };
-        let (base, offset) = match load.pointer().as_gep() {
-            Some(gep) => {
-                let address = Address::of(gep, gep.block().function().layout())?;
-                (address.base, address.terms.is_empty().then_some(address.constant)?)
-            }
-            None => (load.pointer(), 0),
-        };
+        let (base, offset) = load.pointer().without_offset(load.block().function());
         let record = variable(base)?;
         Some(format!("{}_{}", record.name(), record.field_name(offset.try_into().ok()?)?))
     };

@@ -231,6 +231,13 @@ impl<'a> Numbers<'a> {
         if value.is_constant() && !is_address {
             return Some(Form::from(small(value.as_i64()?.into())?).into());
         }
+        if is_address
+            && value.as_inst().is_none()
+            && let (global, offset) = value.without_offset(self.cx.function())
+            && global != value
+        {
+            return self.opaque(global)?.add_scaled(1, &Form::from(offset).into());
+        }
         if self.depth == limits::RECURSION || !self.prover.spend(4) {
             return None;
         }

@@ -3,11 +3,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::affine::{Affine, Var};
 use super::build::build;
 use super::decline::{Declined, Result, Why};
 use super::flow::{Flow, Item, Line};
 use super::invariants::Claimed;
-use super::model::Scop;
+use super::model::{Scop, Statement};
 use super::numbers::Numbers;
 use super::survey::Survey;
 use super::{Scops, limits};
@@ -105,6 +106,14 @@ impl Finder<'_> {
             match self.attempt(&tried) {
                 Ok(scop) if scop.statements.is_empty() => return None,
                 Ok(scop) => {
+                    // One such nest would keep the others from being optimised.
+                    let awkward = first_awkward(&scop).map(|at| Why::Subscript.at(at));
+                    if let Some(shorter) =
+                        awkward.and_then(|awkward| shortened(tried.clone(), awkward))
+                    {
+                        line = Ok(shorter);
+                        continue;
+                    }
                     self.claimed.extend(tried.items.iter().flat_map(|item| item.blocks()));
                     self.cx.remark("Model", first, || scop.summary());
                     return Some(scop);
@@ -202,4 +211,27 @@ fn shortened(mut line: Line, declined: Declined) -> Option<Line> {
     let last = line.loops().nth(kept.checked_sub(1)?).filter(|_| kept < count)?;
     line.items.truncate(line.items.iter().position(|item| *item == Item::Loop(last))? + 1);
     Some(line)
+}
+
+/// The first store of a statement with a quotient of counters or an unknown subscript.
+fn first_awkward(scop: &Scop) -> Option<Inst> {
+    let divides_counter = |var| match var {
+        Var::Quotient(index) => {
+            scop.quotients[index].dividend.vars().any(|var| !matches!(var, Var::Param(_)))
+        }
+        _ => false,
+    };
+    let is_awkward = |statement: &&Statement| {
+        let subscripts = statement.accesses().flat_map(|access| &access.subscripts);
+        statement.accesses().any(|access| access.indirect.is_some())
+            || statement
+                .domain
+                .0
+                .iter()
+                .flatten()
+                .chain(subscripts)
+                .flat_map(Affine::vars)
+                .any(divides_counter)
+    };
+    scop.statements.iter().filter(is_awkward).find_map(|statement| statement.write.source)
 }

@@ -83,6 +83,15 @@ KERNEL(table_lookup, double a[n][m], unsigned char b[n][m], void *c) {
   FOR(i, 0, n) FOR(j, 0, m) a[i][j] += table[b[i][j] / 32];
 }
 
+// The addresses of its first row and column are constants.
+// CHECK-LABEL: 'global'
+// CHECK-NOT: grid_1
+// CHECK: grid[i0][i1] = {{.*}}grid[1][i1]{{.*}}grid[i0][2]
+static double grid[32][32];
+KERNEL(global, double a[n][m], void *b, void *c) {
+  FOR(i, 2, n) FOR(j, 3, m) a[i][j] = grid[i][j] = a[i][j] - grid[1][j] * grid[i][2];
+}
+
 // CHECK-LABEL: 'row_pointers'
 // CHECK: assume the rows of out do not overlap
 // CHECK: rows double out[0 .. n - 1 by 8][0 .. m - 1 by 8]

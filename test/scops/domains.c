@@ -111,3 +111,12 @@ KERNEL(in_sequence, double a[n][m], double b[n], double c[m]) {
   FOR(i, 0, n) b[i] *= 2;
   FOR(i, 0, n) FOR(j, 0, m) c[j] += a[i][j] * b[i];
 }
+
+// CHECK-LABEL: 'kept_apart'
+// CHECK: Model of depth 2
+// CHECK: floor
+// CHECK: Model of depth 2
+KERNEL(kept_apart, double a[n][m], double b[n], double c[m]) {
+  FOR(i, 0, n) FOR(j, 0, m) a[i][j] += c[j / 3];
+  FOR(i, 0, n) FOR(j, 0, m) b[i] += a[i][j];
+}

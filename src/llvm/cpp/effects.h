@@ -16,6 +16,14 @@ inline bool accesses_may_overlap(Aliases AA, Inst A, Value AtA, Inst B, Value At
 inline bool is_never_written(Aliases AA, Value Pointer) {
   return !isModSet(AA->getModRefInfoMask(MemoryLocation::getBeforeOrAfter(Pointer)));
 }
+inline Value strip_constant_offsets(Value Pointer, Function F, int64_t &Offset) {
+  APInt Sum(F->getDataLayout().getIndexTypeSizeInBits(Pointer->getType()), 0);
+  Value Base = Pointer->stripAndAccumulateConstantOffsets(F->getDataLayout(), Sum, true);
+  if (Base->getType() != Pointer->getType() || !Sum.isSignedIntN(48))
+    return Pointer;
+  Offset = Sum.getSExtValue();
+  return Base;
+}
 inline bool call_may_change(Aliases AA, Inst Call, Inst Access) {
   return isModSet(AA->getModRefInfo(Call, MemoryLocation::get(Access)));
 }
