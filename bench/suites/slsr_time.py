@@ -58,5 +58,5 @@ def quotients(k: int) -> str:
 def run(options: Options) -> None:
     compare_on_programs(options, "slsr", "rust-slsr", Stage.O2)
     steps = (unrelated, one_column, many_columns, guarded_column, long_sum, quotients)
-    shapes = {step.__name__.replace("_", " "): (function(step), 4000) for step in steps}
+    shapes = {step.__name__.replace("_", " "): (function(step), 3000) for step in steps}
     scaling(options, "rust-slsr", shapes)

@@ -13,6 +13,8 @@ use super::order::Order;
 use super::polynomial::Polynomial;
 use crate::llvm::{Loop, Opcode, Value};
 
+/// A longer family is split, at the cost of one more multiply, so that its tables stay in the cache.
+const MAX_MEMBERS: usize = 512;
 /// An unrolled loop may advance its counter in as many steps as it has copies.
 const MAX_STEPS: usize = 16;
 
@@ -32,7 +34,8 @@ pub fn families(graph: &Graph, order: &Order, candidates: &[NodeId]) -> Vec<Fami
         };
         let ty = graph[node].ty;
         let index = by_atoms.entry(polynomial.atoms()).or_insert(families.len());
-        if !families.get(*index).is_some_and(is_near) {
+        if !families.get(*index).is_some_and(|family| family.len() < MAX_MEMBERS && is_near(family))
+        {
             *index = families.len();
             // `B` has fewer atoms than `B + S` and `B + 2*S`, but is their best basis.
             let smaller = polynomial.fingerprints_without_each_term();

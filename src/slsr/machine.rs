@@ -15,7 +15,7 @@ const MAX_IMMEDIATE: i128 = 255;
 #[derive(Clone, Copy)]
 pub struct Machine {
     target: Target,
-    is_gpu: bool,
+    pub is_gpu: bool,
     register_bits: u32,
     /// Whether an add can shift an operand left on the way.
     has_shift_add: bool,

@@ -137,8 +137,9 @@ impl<'a> Planner<'a> {
             let synthesis = Synthesis::new(self.graph, self.order, batch.cone, &batch.chosen);
             let code = synthesis.run(&rows, strategy, self.options.max_chain as usize);
             let total = batch.ledger.total_with(self.graph, members, &code.nodes);
-            // Each step back past the first holds one more basis in a register until it is needed.
-            (total + code.backward_steps.saturating_sub(1) as i32, strategy, code)
+            // Each step back holds a basis in a register until it is needed. A CPU can spare one.
+            let held = code.backward_steps.saturating_sub(usize::from(!self.machine.is_gpu));
+            (total + held as i32, strategy, code)
         };
         let mut best =
             offer(Strategy { origin: Origin::AsWritten, carries_constants: false, fan: 1 });
