@@ -1,4 +1,4 @@
-"""The real programs through -O2 with rust-indvars in the place of indvars: code and run time."""
+"""The real programs through -O2 with rust-indvars and rust-sroa standing in: code and run time."""
 
 import re
 from pathlib import Path
@@ -23,7 +23,7 @@ def figures(module: Path) -> dict[str, int]:
 
 
 def run(options: Options) -> None:
-    pipeline = default_pipeline("O2", {"indvars": "rust-indvars"})
+    pipeline = default_pipeline("O2", {"indvars": "rust-indvars", "sroa": "rust-sroa"})
     tables: dict[str, Table] = {}
     for program in filter(lambda each: options.selects(each.name), PROGRAMS):
         progress(program.name)
