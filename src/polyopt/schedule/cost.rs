@@ -257,6 +257,7 @@ impl Search<'_> {
         };
         let mut demand = Demand {
             arithmetic: each * copies(shape.vectors) * copies(shape.jam),
+            held: effort.invariants,
             ..Demand::default()
         };
         let Some((inner, &trips)) = site.loops.last().zip(site.trips.last()) else { return demand };

@@ -38,6 +38,8 @@ pub struct Effort {
     pub vector: f64,
     /// The further cycles for each lane of a vector: operations that have no vector form.
     pub per_lane: f64,
+    /// How many operands no loop changes. Each takes a register.
+    pub invariants: f64,
     /// For each read, the cycles from its value to the statement's.
     pub latencies: Vec<f64>,
     /// The size of its widest value, or `None` if one cannot be a lane.
@@ -94,6 +96,7 @@ impl Effort {
             scalar: 0.0,
             vector: 0.0,
             per_lane: 0.0,
+            invariants: 0.0,
             latencies: vec![0.0; statement.reads.len()],
             widest: size(scop.arrays[statement.write.array].element),
             is_irregular,
@@ -102,7 +105,10 @@ impl Effort {
         for (id, expr) in statement.exprs.iter().enumerate().rev() {
             let cheap = Operation { scalar: 0.5, vector: Some(0.5), latency: 1.0 };
             let (cost, operands, ty) = match expr {
-                Expr::Invariant(_) => continue,
+                Expr::Invariant(_) => {
+                    effort.invariants += 1.0;
+                    continue;
+                }
                 Expr::Read(read) => {
                     effort.latencies[*read] = effort.latencies[*read].max(to_value[id]);
                     let free = Operation { scalar: 0.0, vector: Some(0.0), latency: 0.0 };

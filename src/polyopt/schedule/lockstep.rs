@@ -15,9 +15,13 @@ use crate::scop::{Access, Affine, Conjunction, Expr, Storage, Var};
 
 /// The jammed copies and the vectors of the blocks to try.
 const SHAPES: &[(u32, u32)] =
-    &[(1, 1), (1, 2), (1, 4), (1, 8), (4, 1), (4, 2), (6, 2), (4, 4), (6, 4)];
+    &[(1, 1), (1, 2), (1, 4), (1, 8), (4, 1), (4, 2), (5, 2), (6, 2), (4, 4), (6, 4)];
 /// The jammed copies to try without vectors.
 const SCALAR_SHAPES: [u32; 2] = [4, 8];
+/// A packed panel of this many rows is deep enough to hide loading and storing the accumulators,
+const PANEL_ROWS: u32 = 168;
+/// and it takes this many uses to hide the copying.
+const LEAST_STRIP: u32 = 240;
 /// How many rows go through neighbouring sweeps together.
 const JAMMED_ROWS: u32 = 4;
 /// How many rows a loop takes together when it sweeps along them.
@@ -183,7 +187,10 @@ impl Search<'_> {
         let row = packs.iter().map(cell).sum::<u64>() * u64::from(lanes.kind.block());
         let room = PACK_BYTES.min(u64::from(self.machine.first_cache) * 2 / 3);
         let Some(rows) = room.checked_div(row).filter(|&rows| rows >= 8) else { return };
-        let rows = self.tile_size(rows as u32 / 8 * 8).min((PACK_BYTES / row) as u32);
+        // Narrow blocks lie side by side in a panel, so that copying it reads whole cache lines.
+        let blocks = (rows as u32 / PANEL_ROWS).max(1);
+        let rows =
+            self.tile_size(rows as u32 / blocks / 8 * 8).min((PACK_BYTES / row) as u32 / blocks);
         let is_tiled = |head: &Head| {
             let is_small = matches!(head.kind, Kind::Tiles(size) if size <= rows);
             let position = |leaf: &'_ Leaf, axis| leaf.piece.place(axis).position.clone();
@@ -193,13 +200,13 @@ impl Search<'_> {
         let depth = (!best.scope.around.iter().any(is_tiled)).then(|| tiles(rows));
         let panel = Head {
             packs: packs.to_vec(),
-            ..Head::new(Kind::Tiles(lanes.kind.block()), lanes.axis)
+            ..Head::new(Kind::Tiles(blocks * lanes.kind.block()), lanes.axis)
         };
         // The other operands of these rows stay in the second cache from one panel to the next.
         let strip = tile.jam.as_ref().filter(|_| depth.is_some()).and_then(|jam| {
             let row_bytes = u64::from(rows) * row / u64::from(lanes.kind.block());
             let size = (u64::from(self.machine.second_cache) * 3 / 8 / row_bytes) as u32;
-            let size = size.next_multiple_of(jam.kind.block());
+            let size = size.max(LEAST_STRIP).next_multiple_of(jam.kind.block());
             let size = self.tile_size(size);
             let is_longer = |Leaf { piece, .. }: &&Leaf| {
                 piece.place(jam.axis).walks.is_some_and(|depth| piece.extents[depth] > size.into())
