@@ -281,21 +281,31 @@ impl Search<'_> {
         };
         let rows = self.positions(graph, outer, Slope::Forward)?;
         rows.iter().all(|position| *position == counter(outer)).then_some(())?;
+        let is_level = |edge: &Edge| {
+            edge.is_always_zero(&edge.distance(&rows[edge.source], &rows[edge.sink]), &self.solver)
+        };
+        // What starts or ends a row stays outside the loop along it.
+        let is_deep = |piece: &usize| graph.pieces[*piece].rank() == 2;
+        let all = 0..graph.pieces.len();
+        let (deep, ends): (Vec<_>, Vec<_>) = all.partition(is_deep);
+        let (before, after): (Vec<_>, Vec<_>) = ends.iter().partition(|&&piece| piece < deep[0]);
+        let is_apart = |edge: &Edge| is_deep(&edge.source) && is_deep(&edge.sink) || is_level(edge);
+        let is_in_order = after.first().is_none_or(|first| deep.last() < Some(first));
+        (is_in_order && graph.edges.iter().all(is_apart)).then_some(())?;
+        // Each row has its own scalars, so those only ask that the statements are not shifted.
+        let mut shared = graph.part(&deep);
+        let is_tied = shared.edges.iter().any(|edge| shared.is_tied(edge));
+        shared.edges = shared.edges.iter().filter(|edge| !shared.is_tied(edge)).cloned().collect();
         let (row, front) = (self.new_axis(), self.new_axis());
         let fronts = (0..4).find_map(|factor| {
-            let fronts = self.positions(graph, inner, Slope::Skewed { factor, by: outer })?;
-            let one = graph.fix(front, &fronts, &self.solver);
-            let is_level = |edge: &Edge| {
-                edge.is_always_zero(
-                    &edge.distance(&rows[edge.source], &rows[edge.sink]),
-                    &self.solver,
-                )
-            };
-            one.edges.iter().all(is_level).then_some(fronts)
+            let fronts = self.positions(&shared, inner, Slope::Skewed { factor, by: outer })?;
+            let is_free = shared.fix(front, &fronts, &self.solver).edges.iter().all(is_level);
+            (is_free && (!is_tied || fronts.iter().all_equal())).then_some(fronts)
         })?;
         let one_row = graph.fix(row, &rows, &self.solver);
-        let (head, point) = self.enter(&one_row, &fronts);
-        let body = head.around(self.as_written(&point)?);
+        let (head, point) = self.enter(&one_row.part(&deep), &fronts);
+        let [before, after] = [before, after].map(|ends| self.as_written(&one_row.part(&ends)));
+        let body = [before?, head.around(self.as_written(&point)?), after?].concat();
         for copies in [4, 6] {
             best.offer(Head::new(Kind::Jam(copies), row).around(body.clone()));
         }
