@@ -1,6 +1,6 @@
 //! What is needed to write new loops: vector forms of instructions, hints, and variables.
 
-use super::{Block, Builder, Call, Dominators, Function, Inst, Target, Type, Value};
+use super::{Block, Builder, Call, Context, Dominators, Function, Inst, Loop, Target, Type, Value};
 
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
@@ -8,6 +8,8 @@ mod ffi {
         include!("vectors.h");
         type BuilderRef = crate::llvm::builder::BuilderRef;
         type Value = crate::llvm::Value;
+        type AnalysesRef = crate::llvm::context::AnalysesRef;
+        type Loop = crate::llvm::Loop;
         type Block = crate::llvm::Block;
         type Function = crate::llvm::Function;
         type Inst = crate::llvm::Inst;
@@ -31,6 +33,7 @@ mod ffi {
         fn latch_add_hint(latch: Inst, name: &str);
         fn branch_set_weights(branch: Inst, on_true: u32, on_false: u32);
         fn blocks_outline(blocks: &[Block], suffix: &str) -> Function;
+        fn context_unroll(a: AnalysesRef, l: Loop, count: u32);
         fn alloca_is_promotable(alloca: Inst) -> bool;
         fn allocas_promote(dominators: Dominators, allocas: &[Inst]);
     }
@@ -72,6 +75,14 @@ impl Target {
     /// Whether it can load and store some of the lanes of a vector.
     pub fn masks_lanes(self, lane: Type, alignment: u64) -> bool {
         ffi::target_masks_lanes(self, lane, alignment)
+    }
+}
+
+impl Context {
+    /// Repeats a loop's body, with the iterations that are left over outside it. Dominators, loops
+    /// and ScalarEvolution stay true. Not for loop passes.
+    pub fn unroll(&self, l: Loop, count: u32) {
+        ffi::context_unroll(self.analyses, l, count);
     }
 }
 

@@ -1,4 +1,5 @@
-//! Turning passes off: everywhere by an option, or in one function by an annotation.
+//! Turning passes off: everywhere by an option, or in one function by an annotation. The name of a
+//! pass also stands for those that prepare for it, whose names start with it.
 
 use std::ffi::CStr;
 
@@ -24,7 +25,7 @@ pub fn by_annotation(cx: &Context, pass: &CStr) -> bool {
             return false;
         }
         list.is_none_or(|list| match list.split(',').map(find).collect::<Result<Vec<_>, _>>() {
-            Ok(names) => names.iter().any(|name| name.as_bytes() == pass.to_bytes()),
+            Ok(names) => names.iter().any(|name| pass.to_bytes().starts_with(name.as_bytes())),
             Err(error) => {
                 let function = cx.function().name();
                 cx.error(&format!("the annotation '{text}' on '{function}': {error}"));

@@ -29,10 +29,9 @@ impl Plugin for Geppasses {
 
     fn pipeline(&self, point: Point, level: Level) -> Result<String, String> {
         let disabled = disable::by_option()?;
-        let known = passes::passes();
         let is_on = |text: &&str| {
             let name = text.split_once('<').map_or(*text, |(name, _)| name);
-            known.iter().any(|entry| entry.name() == name) && !disabled.contains(&name)
+            !disabled.iter().any(|each| name.starts_with(each))
         };
         let passes = pipeline::at(point, level).iter().copied().filter(is_on);
         Ok(passes.flat_map(pipeline::with_prerequisite).collect::<Vec<_>>().join(","))

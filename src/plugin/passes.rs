@@ -22,6 +22,7 @@ pub fn passes() -> Vec<Entry> {
         Entry::function::<crate::scop::Require>(),
         Entry::function::<crate::scop::PrintText>(),
         Entry::function::<crate::scop::PrintJson>(),
+        Entry::function::<crate::polyopt::Unswap>(),
         Entry::function::<crate::polyopt::PolyOpt>(),
 
         // After any that asks for it.

@@ -19,6 +19,8 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
         Point::VectorizerStart if may_grow => &[
             "rust-sroa",
             "rust-scalarrepl",
+            "rust-polyopt-unswap",
+            "rust-clean-up",
             "rust-polyopt<outline>",
             "rust-indvars<split;late>",
             "rust-clean-up",

@@ -20,6 +20,7 @@ mod neighbours;
 mod plan;
 mod report;
 mod schedule;
+mod unswap;
 mod verdict;
 
 use std::ffi::CStr;
@@ -27,6 +28,7 @@ use std::ffi::CStr;
 use conflict::Source;
 use machine::Machine;
 use report::{Outcome, Report};
+pub use unswap::Unswap;
 use verdict::{Accepted, Declined};
 
 use crate::llvm::{Context, Loop, Preserved};

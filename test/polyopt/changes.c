@@ -35,10 +35,30 @@ KERNEL void two_grids(int steps, int n, double a[n][n], double b[n][n]) {
   }
 }
 
+// CHECK-LABEL: swapping:
+// CHECK-SAME: TimeSkewed
+KERNEL double *swapping(int steps, int n, double *now, double *next) {
+  FOR(t, 0, steps) {
+    FOR(i, 1, n - 1) next[i] = (now[i - 1] + now[i + 1]) / 2;
+    double *old = now;
+    now = next, next = old;
+  }
+  return now;
+}
+
 // CHECK-LABEL: wavefront:
 // CHECK-SAME: Vectorised Skewed
 KERNEL void wavefront(int n, double a[n][n]) {
   FOR(i, 1, n) FOR(j, 1, n - 1) a[i][j] = (a[i - 1][j + 1] + a[i][j - 1] + a[i][j]) / 3;
+}
+
+// CHECK-LABEL: running_rows:
+// CHECK-SAME: Skewed
+KERNEL void running_rows(int n, double sums[n][n], double a[n][n]) {
+  FOR(i, 1, n) {
+    double row = 0;
+    FOR(j, 0, n) sums[i][j] = sums[i - 1][j] / 2 + (row += a[i][j] / n);
+  }
 }
 
 // CHECK-LABEL: through_a_row:
@@ -99,7 +119,9 @@ int main(void) {
     product(n, c, a, b);
     factorise(n, c);
     two_grids(5, n, a, c);
+    FOR(steps, 0, 6) printf("%d\n", swapping(steps, n * n, a, c) == a);
     wavefront(n, a);
+    running_rows(n, b, a);
     through_a_row(n, a, b, c);
     row_carries(n, a, b, c);
     float_total(n, c, a);

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "handles.h"
+#include "analyses.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
 
 namespace gp {
 inline void inst_change_type(Inst I, Type T) { I->mutateType(T); }
@@ -47,6 +50,15 @@ inline Function blocks_outline(Slice<Block> Blocks, rust::Str Suffix) {
   To->removeFnAttr(Attribute::AlwaysInline);
   To->addFnAttr(Attribute::NoInline);
   return To;
+}
+inline void context_unroll(AnalysesRef A, Loop L, uint32_t Count) {
+  auto *All = A->get<LoopAnalysis>();
+  auto *E = A->get<ScalarEvolutionAnalysis>();
+  simplifyLoop(L->getOutermostLoop(), A->dominators(), All, E, A->assumptions(), nullptr, false);
+  formLCSSARecursively(*L->getOutermostLoop(), *A->dominators(), All, E);
+  UnrollLoopOptions Options{Count, false, true, true, true, false, nullptr, 4};
+  UnrollLoop(L, Options, All, E, A->dominators(), A->assumptions(), A->get<TargetIRAnalysis>(),
+             nullptr, true);
 }
 inline bool alloca_is_promotable(Inst Object) {
   return isAllocaPromotable(cast<AllocaInst>(Object));

@@ -154,7 +154,7 @@ class Writer:
 
     def stencil(self) -> str:
         text = "for (I t = 0; t < steps; t++) {"
-        pairs = self.random.choice([["AB", "BA"], ["AB", "BA"], ["AA"], ["AB", "CB", "BC"]])
+        pairs = self.random.choice([["AB", "BA"], ["AB", "BA"], ["AA"], ["AB"], ["AB", "CB", "BC"]])
         flat = self.random.random() < 0.2
         for source, target in map(tuple, pairs):
             self.counters = []
@@ -166,9 +166,15 @@ class Writer:
             text += f"{self.at(target, row, 'j')} = {self.scale(' + '.join(terms))};" + "}" * (
                 2 - flat
             )
-        return text + "}"
+        swap = "__auto_type old = A; A = B; B = old;" * (pairs == ["AB"])
+        return text + swap + "}"
 
     def sweep(self) -> str:
+        if self.random.random() < 0.3:
+            head = self.loop("i", "1", "n") + "s = c;" + self.loop("j", "1", "m")
+            total = f"s = {self.scale('s')} + {self.at('A', 'i', 'j')};"
+            above = self.scale(f"{self.at('B', 'i - 1', 'j')} + s")
+            return f"{head} {total} {self.at('B', 'i', 'j')} = {above}; }}}}"
         head = self.loops(("i", "0", "n"), ("j", "1", "m"))
         down = self.random.random() < 0.4
         cell, before = (

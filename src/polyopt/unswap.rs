@@ -1,0 +1,79 @@
+//! Takes two steps of time at once where each step swaps two buffers:
+//!
+//! ```text
+//! for t: step(now, next); swap(now, next)   =>   for t by 2: step(a, b); step(b, a)
+//! ```
+//!
+//! Then each access has one array, so the time loop can be modelled.
+
+use std::ffi::CStr;
+
+use crate::llvm::{Context, Inst, Loop, Op, Phi, Preserved, Value};
+use crate::pass::{Declared, FunctionPass};
+
+const MAX_INSTRUCTIONS: usize = 300;
+
+#[derive(Default)]
+pub struct Unswap;
+
+impl Declared for Unswap {
+    const NAME: &CStr = c"rust-polyopt-unswap";
+    const CLASS: &str = "RustPolyOptUnswapPass";
+}
+
+impl FunctionPass for Unswap {
+    fn run(&self, cx: &Context) -> Preserved {
+        let function = cx.function();
+        let has_swap = || function.blocks().any(|block| block.phis().any(is_swapped));
+        if !has_swap() || function.optimises_for_size() || cx.target().is_gpu() {
+            return Preserved::ALL;
+        }
+        let (mut pending, mut preserved) = (cx.loops().outermost(), Preserved::ALL);
+        while let Some(l) = pending.pop() {
+            if !l.header().phis().any(is_swapped) || !is_time_loop(cx, l) {
+                pending.extend(l.children());
+                continue;
+            }
+            cx.remark("Unswapped", l, || "unrolled a loop that swaps two buffers".into());
+            cx.unroll(l, 2);
+            cx.request_clean_up();
+            preserved = Preserved::NOTHING;
+        }
+        preserved
+    }
+}
+
+/// Whether it and another pointer of its block each take the other's value.
+fn is_swapped(phi: Phi) -> bool {
+    let takes_back = |(other, from)| {
+        let other = Value::as_phi(other).filter(|other| other.block() == phi.block());
+        other.is_some_and(|other| *other != *phi && other.value_from(from) == Some(phi.value()))
+    };
+    phi.ty().is_pointer() && phi.incoming().any(takes_back)
+}
+
+/// Whether it holds only counted loops of plain arithmetic.
+fn is_time_loop(cx: &Context, l: Loop) -> bool {
+    let is_plain = |inst: Inst| match inst.op() {
+        Op::Call(call) => {
+            call.intrinsic().is_some()
+                && !call.has_attribute("convergent")
+                && inst.is_speculatable()
+        }
+        Op::Load(access) | Op::Store(access) => access.is_simple(),
+        Op::Other | Op::Alloca(_) => !inst.has_side_effects() && !inst.opcode().is_terminator(),
+        _ => true,
+    };
+    let is_counted = |each: Loop| {
+        matches!(each.exit_edges()[..], [(from, _)] if Some(from) == each.latch()
+            && cx.evolution().exit_count(each, from).is_some())
+    };
+    let blocks = l.blocks();
+    let code = || blocks.iter().flat_map(|block| block.instructions());
+    !l.is_innermost()
+        && code().count() <= MAX_INSTRUCTIONS
+        && code().all(is_plain)
+        && super::pragma(l).is_none()
+        && !super::emit::is_done(l)
+        && blocks.iter().filter_map(|&block| cx.loops().around(block)).all(is_counted)
+}
