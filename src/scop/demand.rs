@@ -184,7 +184,7 @@ impl Prover {
                 (!is_remote || each.as_constant().is_some()) && self.proves(each)
             };
             if !clause.iter().any(is_proved) {
-                clause.retain(|each| !(varies && each.is_tiny()) && !self.refutes(each));
+                clause.retain(|each| !(varies && each.is_tiny() || self.refutes(each)));
                 if clause.is_empty() {
                     return None;
                 }

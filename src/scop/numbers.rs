@@ -360,8 +360,15 @@ impl<'a> Numbers<'a> {
                 self.divided(dividend, constant.filter(|n| (1..1 << 32).contains(n))?, is_remainder)
             }
             Opcode::And => match constant? {
-                0x7fff_ffff | 0xffff_ffff => {
-                    self.at(left, block)?.read_as(constant?.count_ones(), false)
+                // An extension, whose mask may leave out the low bits that are known to be clear.
+                mask @ 0x4000_0000..=0xffff_ffff if (mask + (mask & -mask)).count_ones() == 1 => {
+                    let number = self.at(left, block)?;
+                    let is_multiple = number
+                        .form
+                        .leaves()
+                        .iter()
+                        .all(|leaf| leaf.content() % (mask & -mask) == 0);
+                    number.read_as(mask.ilog2() + 1, false).filter(|_| is_multiple)
                 }
                 mask @ 1..0x7fff_ffff if mask & (mask + 1) == 0 => {
                     let dividend = self.at(left, block)?;

@@ -40,6 +40,14 @@ KERNEL(narrow_indices, double *a, double *b, void *c) {
       a[i * m + j] += b[j * n + i];
 }
 
+// CHECK-LABEL: 'masked_index'
+// CHECK: a[i0][i1] = {{.*}}b[i0][2*i1]
+KERNEL(masked_index, double a[n][m], double b[n][2 * m], void *c) {
+  for (unsigned i = 0; i < n; i++)
+    for (unsigned j = 0; j < m; j++)
+      a[i][j] += b[i][j + j] * b[i][j];
+}
+
 // CHECK-LABEL: 'walking'
 // CHECK: memory double b[0 .. n - 1 by 16*m][0 .. m - 1 by 16][0 .. 0 by 8]
 // CHECK: a[i0][i1] = b[i0][i1][0] * 3.0;
@@ -55,7 +63,7 @@ KERNEL(pitch_in_bytes, char *a, void *b, void *c) {
 // Two fields of one struct need no test between them.
 // CHECK-LABEL: 'fields'
 // CHECK-NOT: overlap
-// CHECK: S0: a{{.*}} + 
+// CHECK: S0: a{{.*}} + sitofp(a
 struct cell {
   double sum;
   short weight;

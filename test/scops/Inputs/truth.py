@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
 from types import CodeType
@@ -176,7 +177,7 @@ def traces(nests: dict[int, Nest], folder: Path) -> Iterator[list[Event]]:
     text = f'#include "nests.c"\nint main(void) {{ {" ".join(calls)} }}\n'
     (folder / "main.c").write_text(text)
     execute(llvm("clang"), "-DTRACE", folder / "main.c", "-o", folder / "main")
-    for run in execute(folder / "main").stdout.split("end\n"):
+    for run in execute(folder / "main").stdout.split("end\n")[:-1]:
         events: list[Event] = []
         reads: set[Cell] = set()
         for kind, array, offset in map(str.split, run.splitlines()):
@@ -188,11 +189,24 @@ def traces(nests: dict[int, Nest], folder: Path) -> Iterator[list[Event]]:
         yield events
 
 
-def compare(found: Any, sizes: Names, trace: list[Event]) -> str:
-    """Says how far a function's models could be compared, or fails."""
-    if len(found) != 1 or found[0]["missed"]:
+def with_stray_stores(options: Options, module: Path) -> set[str]:
+    """The functions in which the optimiser has moved a store out of all loops."""
+    loops = opt(options, "print<loops>", module, "-disable-output").stderr.split("Loop info")[1:]
+    functions = re.findall(
+        r"^define .*?@(\w+)(.*?)^}", module.read_text(), re.DOTALL | re.MULTILINE
+    )
+    return {
+        name
+        for (name, body), listed in zip(functions, loops, strict=True)
+        for block in body.split("\n\n")
+        if "  store " in block and block.partition(":")[0] not in re.findall(r"%([\w.]+)", listed)
+    }
+
+
+def compare(model: Any, sizes: Names, trace: list[Event]) -> str:
+    """Says how far a function's model could be compared, or fails."""
+    if model is None:
         return "not modelled whole"
-    model = found[0]
     if any(each["value"][1:] not in sizes for each in model["parameters"]):
         return "with a derived parameter"
     if any("may-" in each["kind"] for one in model["statements"] for each in one["accesses"]):
@@ -202,6 +216,17 @@ def compare(found: Any, sizes: Names, trace: list[Event]) -> str:
         return "outside the assumptions"
     assert predicted(model, sizes) == trace, f"the model is wrong at {sizes}"
     return "equal" if trace else "empty"
+
+
+def models(options: Options, module: Path) -> Iterator[Any]:
+    """For each function its one model, or `None` if that leaves something out."""
+    flags = ["-pass-remarks-missed=rust-scops", "-disable-output"]
+    printed = opt(options, "print<rust-scops-json>", module, *flags).stderr
+    strays = with_stray_stores(options, module)
+    for remarks, line in re.findall(r"^((?:remark.*\n)*)(\{.*)$", printed, re.MULTILINE):
+        found = json.loads(line)
+        is_whole = not remarks and found["function"] not in strays and len(found["scops"]) == 1
+        yield found["scops"][0] if is_whole else None
 
 
 def main(plugin: str, first: str, count: str) -> None:
@@ -214,19 +239,12 @@ def main(plugin: str, first: str, count: str) -> None:
             # Peeling would move an iteration out of the model.
             ir = before_vectoriser(folder / "nests.c", level, "-fno-unroll-loops")
             (module := folder / "nests.ll").write_text(ir)
-            flags = ["-pass-remarks-missed=rust-scops", "-disable-output"]
-            printed = opt(Options(Path(plugin)), "print<rust-scops-json>", module, *flags).stderr
-            functions = re.findall(r"^((?:remark.*\n)*)(\{.*)$", printed, re.MULTILINE)
-            runs = iter(expected)
-            for nest, (remarks, line) in zip(nests.values(), functions, strict=True):
-                found = [{**each, "missed": remarks} for each in json.loads(line)["scops"]]
-                for sizes in SIZES:
-                    try:
-                        outcomes[
-                            compare(found, dict(zip("nmp", sizes, strict=True)), next(runs))
-                        ] += 1
-                    except AssertionError as error:
-                        sys.exit(f"{error}, at -{level}:\n{nest.text}")
+            found = zip(nests.values(), models(Options(Path(plugin)), module), strict=True)
+            for ((nest, model), sizes), trace in zip(product(found, SIZES), expected, strict=True):
+                try:
+                    outcomes[compare(model, dict(zip("nmp", sizes, strict=True)), trace)] += 1
+                except AssertionError as error:
+                    sys.exit(f"{error}, at -{level}:\n{nest.text}")
     print(dict(outcomes))
     if 2 * outcomes["equal"] < outcomes.total():
         sys.exit("too few runs could be compared")
