@@ -9,6 +9,8 @@ pub struct Machine {
     /// The sizes of one core's data caches, in bytes.
     pub first_cache: u32,
     pub second_cache: u32,
+    /// Whether a block may have several copies of a statement.
+    pub may_unroll: bool,
 }
 
 /// The starts of the names of processors, with their first and second caches in KiB.
@@ -46,6 +48,7 @@ impl Machine {
             vector_registers: cx.target().vector_registers(),
             first_cache: first << 10,
             second_cache: second << 10,
+            may_unroll: true,
         }
     }
 }

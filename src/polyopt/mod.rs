@@ -42,13 +42,14 @@ const LEAST_CYCLES: f64 = 1000.0;
 const MAX_STATEMENTS: usize = 48;
 const MAX_DEPTH: usize = 8;
 
+const NO_UNROLL: &str = "llvm.loop.unroll.disable";
 /// The `llvm.loop` settings that forbid a change, each with the value that does.
 const PRAGMAS: &[(&str, i64)] = &[
     ("llvm.loop.disable_nonforced", 1),
     ("llvm.loop.vectorize.enable", 0),
     ("llvm.loop.vectorize.width", 1),
     ("llvm.loop.interleave.count", 1),
-    ("llvm.loop.unroll.disable", 1),
+    (NO_UNROLL, 1),
     ("llvm.loop.unroll.count", 1),
     ("llvm.loop.unroll_and_jam.disable", 1),
     ("llvm.loop.distribute.enable", 0),
@@ -157,7 +158,9 @@ impl PolyOpt {
         expanded: bool,
     ) -> Result<(Accepted, emit::Program), Declined> {
         let (source, tile) = (Source::new(&scop), (self.tile > 0).then_some(self.tile));
-        let found = schedule::search(&source, cx.layout(), self.machine(cx), tile)?;
+        let may_unroll = !scop.region.loops.iter().any(|&each| stays_rolled(each));
+        let machine = Machine { may_unroll, ..self.machine(cx) };
+        let found = schedule::search(&source, cx.layout(), machine, tile)?;
         let (gain, mut plan) = (found.gain(), found.plan);
         if self.always {
             plan.worthwhile.clear();
@@ -187,12 +190,24 @@ impl PolyOpt {
 
 /// A setting, on this loop or one inside it, that forbids a change.
 fn pragma(outer: Loop) -> Option<&'static str> {
-    let mut pending = vec![outer];
+    let (loops, is_rolled) = (nest_of(outer), stays_rolled(outer));
+    let is_set = |&&(name, value): &&(&str, i64)| {
+        !(is_rolled && name == NO_UNROLL) && loops.iter().any(|each| each.hint(name) == Some(value))
+    };
+    PRAGMAS.iter().find(is_set).map(|found| found.0)
+}
+
+/// Whether no loop of a nest may be unrolled. `-O1` and `-fno-unroll-loops` say that of all loops,
+/// so it singles out none, and forbids only jamming and interleaving.
+fn stays_rolled(outer: Loop) -> bool {
+    nest_of(outer).iter().all(|each| each.hint(NO_UNROLL) == Some(1))
+}
+
+fn nest_of(outer: Loop) -> Vec<Loop> {
+    let (mut pending, mut all) = (vec![outer], Vec::new());
     while let Some(each) = pending.pop() {
-        if let Some(found) = PRAGMAS.iter().find(|(name, value)| each.hint(name) == Some(*value)) {
-            return Some(found.0);
-        }
         pending.extend(each.children());
+        all.push(each);
     }
-    None
+    all
 }

@@ -74,6 +74,7 @@ fn is_time_loop(cx: &Context, l: Loop) -> bool {
         && code().count() <= MAX_INSTRUCTIONS
         && code().all(is_plain)
         && super::pragma(l).is_none()
+        && !super::stays_rolled(l)
         && !super::emit::is_done(l)
         && blocks.iter().filter_map(|&block| cx.loops().around(block)).all(is_counted)
 }

@@ -53,7 +53,7 @@ impl Declined {
 
     pub fn text(&self, scop: &Scop) -> String {
         match self {
-            Declined::Pragma(setting) => format!("a pragma or a flag sets {setting}"),
+            Declined::Pragma(setting) => format!("a pragma sets {setting}"),
             Declined::Small => "it does too little work to gain".into(),
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => {
                 "it has too many statements or dependences".into()

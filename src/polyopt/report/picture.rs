@@ -35,25 +35,18 @@ pub fn draw(scop: &Scop, plan: Option<&Plan>) -> Option<Markup> {
     cuts.truncate(2);
 
     let instances = sample::run(scop, depths);
-    let point = |each: &Instance| {
-        let is_alike = each.counters.len() == scop.statements[lead].depth;
-        is_alike.then(|| depths.map(|depth| each.counters[depth]))
-    };
+    let point = |each: &Instance| depths.map(|depth| each.counters[depth]);
     let mut tiles: BTreeMap<Point, usize> = BTreeMap::new();
     let mut sources: BTreeMap<Point, BTreeSet<Point>> = BTreeMap::new();
     for each in instances.iter().filter(|each| each.statement == lead) {
-        let tile = cuts
-            .iter()
-            .map(|cut| sample::value(scop, &cut.0, &each.counters).div_euclid(TILE_SIDE));
-        tiles.insert(
-            point(each)?,
-            tile.fold(0, |colour, number| 2 * colour + (number & 1) as usize),
-        );
-        let from = each.sources.iter().filter_map(|&source| point(&instances[source]));
-        sources
-            .entry(point(each)?)
-            .or_default()
-            .extend(from.filter(|&from| Some(from) != point(each)));
+        let number = |(form, _): &(Affine, u32)| {
+            let slope = form.terms.iter().map(|term| term.1.abs()).max().unwrap_or(1);
+            sample::value(scop, form, &each.counters).div_euclid(TILE_SIDE + slope.min(5) - 1)
+        };
+        let colour = cuts.iter().fold(0, |colour, cut| 2 * colour + (number(cut) & 1) as usize);
+        tiles.insert(point(each), colour);
+        let from = sample::origins(&instances, each).into_iter().map(point);
+        sources.entry(point(each)).or_default().extend(from.filter(|&from| from != point(each)));
     }
     let first = [0, 1].map(|axis| tiles.keys().map(|point| point[axis]).min().unwrap_or(0));
     let is_inside = |point: &Point| {
@@ -103,12 +96,17 @@ pub fn draw(scop: &Scop, plan: Option<&Plan>) -> Option<Markup> {
     })
 }
 
-/// The forms along which a statement is cut into tiles or blocks, outermost first, with the sizes.
+/// The forms along which a statement is cut into tiles, or else into blocks, with the sizes.
 fn cuts(plan: &Plan, statement: StatementId) -> Vec<(Affine, u32)> {
     let own = plan.pieces().into_iter().filter(|each| each.0.statement == statement);
-    let all = own.flat_map(|(piece, loops)| piece.at.iter().zip(loops));
-    let sized = all.map(|(at, l)| {
-        (at.clone(), if let Kind::Tiles(size) = l.kind { size } else { l.kind.block() })
-    });
-    sized.filter(|cut| cut.1 > 1).unique_by(|cut| cut.0.terms.clone()).collect()
+    let (mut tiles, mut blocks) = (Vec::new(), Vec::new());
+    for (at, l) in own.flat_map(|(piece, loops)| piece.at.iter().zip(loops)) {
+        match l.kind {
+            Kind::Serial => {}
+            Kind::Tiles(size) => tiles.push((at.clone(), size)),
+            kind => blocks.push((at.clone(), kind.block())),
+        }
+    }
+    let all = if tiles.is_empty() { blocks } else { tiles };
+    all.into_iter().unique_by(|cut| cut.0.terms.clone()).collect()
 }

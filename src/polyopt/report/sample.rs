@@ -1,5 +1,6 @@
 //! A model run at a small size, to find instances and dependences that a drawing can show.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::scop::{Access, Affine, ArrayId, Node, Scop, StatementId, Var};
@@ -22,6 +23,19 @@ pub fn run(scop: &Scop, depths: [usize; 2]) -> Vec<Instance> {
         Run { scop, depths, steps: 0, instances: Vec::new(), writers: FxHashMap::default() };
     run.body(&scop.body, &mut Vec::new());
     run.instances
+}
+
+/// The instances of the same statement whose results reach one, by way of a few others at most.
+pub fn origins<'a>(instances: &'a [Instance], of: &'a Instance) -> Vec<&'a Instance> {
+    let (mut found, mut others) = (Vec::new(), vec![of]);
+    for _ in 0..3 {
+        let sources = others.iter().flat_map(|each| &each.sources).unique();
+        let (same, rest): (Vec<_>, _) =
+            sources.map(|&at| &instances[at]).partition(|each| each.statement == of.statement);
+        found.extend(same);
+        others = rest;
+    }
+    found
 }
 
 pub fn value(scop: &Scop, form: &Affine, counters: &[i64]) -> i64 {

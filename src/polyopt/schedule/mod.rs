@@ -158,6 +158,9 @@ struct Best<'a> {
 
 impl Best<'_> {
     fn offer(&mut self, body: Body) {
+        if !self.search.machine.may_unroll && tree::has_copies(&body) {
+            return;
+        }
         let cost = self.search.cost(&self.scope.around, &body);
         log::trace!("{cost:.3e} {}", tree::outline(&body));
         if cost < self.cost() {

@@ -135,3 +135,10 @@ pub fn rejoins_pieces(body: &[Node]) -> bool {
     let leaves = body.iter().filter_map(Node::as_leaf);
     !leaves.map(|leaf| leaf.piece.statement).all_unique() || body.iter().any(inner)
 }
+
+pub fn has_copies(body: &[Node]) -> bool {
+    body.iter().any(|node| {
+        matches!(node, Node::Loop(head, inner)
+            if matches!(head.kind, Kind::Jam(_) | Kind::Lanes { vectors: 2.., .. }) || has_copies(inner))
+    })
+}
