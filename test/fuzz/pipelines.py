@@ -38,7 +38,11 @@ _FORMS = {
         "loop-mssa(rust-indvars<split;min-stretch=2>)",
         "loop-mssa(rust-indvars<split>)",
     ],
-    "rust-polyopt": ["rust-polyopt"],
+    "rust-polyopt": [
+        "rust-polyopt",
+        f"rust-polyopt-unswap,{_CANONICAL},loop-simplify,rust-polyopt",
+        "rust-polyopt-unswap,rust-clean-up,rust-polyopt",
+    ],
 }
 _OPTIONS = {
     "always": [0, 1, 1, 1],

@@ -88,6 +88,8 @@ class Writer:
         forms.append(f"{target} = {target} < {total} ? {target} : {total};")
         forms.append(f"{target} = {self.scale(target)} + {total};")
         forms.append(f"if ({left} > {right}) {target} += {right};")
+        if self.element not in FILLS:
+            forms.append(f"{target} += {right} ? {left} / {right} : 1;")
         statement = self.random.choice(forms)
         if self.mutates():
             one, other = self.random.choices(self.counters, k=2)
@@ -154,7 +156,7 @@ class Writer:
 
     def stencil(self) -> str:
         text = "for (I t = 0; t < steps; t++) {"
-        pairs = self.random.choice([["AB", "BA"], ["AB", "BA"], ["AA"], ["AB"], ["AB", "CB", "BC"]])
+        pairs = self.random.choice([["AB", "BA"], ["AA"], ["AB"], ["AB", "CB", "BC"], ["AB"]])
         flat = self.random.random() < 0.2
         for source, target in map(tuple, pairs):
             self.counters = []
@@ -169,12 +171,15 @@ class Writer:
         swap = "__auto_type old = A; A = B; B = old;" * (pairs == ["AB"])
         return text + swap + "}"
 
+    def wavefront(self) -> str:
+        head = self.loop("i", "1", "n") + "s = c;" + self.loop("j", "1", "m")
+        total = f"s = {self.scale('s')} + {self.at('A', 'i', 'j')};"
+        left = self.random.choice(["s", *[self.at("B", "i", "j - 1")] * 2])
+        above = self.at("B", "i - 1", self.random.choice(["j", "j", "j - 1", "j + 1"]))
+        value = self.scale(f"{self.scale(f'{above} + {left}')} + {self.at('A', 'i', 'j')}")
+        return f"{head} {total * (left == 's')} {self.at('B', 'i', 'j')} = {value}; }}}}"
+
     def sweep(self) -> str:
-        if self.random.random() < 0.3:
-            head = self.loop("i", "1", "n") + "s = c;" + self.loop("j", "1", "m")
-            total = f"s = {self.scale('s')} + {self.at('A', 'i', 'j')};"
-            above = self.scale(f"{self.at('B', 'i - 1', 'j')} + s")
-            return f"{head} {total} {self.at('B', 'i', 'j')} = {above}; }}}}"
         head = self.loops(("i", "0", "n"), ("j", "1", "m"))
         down = self.random.random() < 0.4
         cell, before = (
@@ -215,9 +220,9 @@ class Writer:
 
 def generate(random: Random) -> Program:
     writer = Writer(random)
-    kinds = [writer.product] * 3 + [writer.factorisation, writer.stencil] * 2
+    kinds = [writer.product, writer.wavefront] * 3 + [writer.factorisation] * 2
+    kinds += [writer.stencil] * 7 + [writer.through_a_row] * 4
     kinds += [writer.matrix_vector, writer.sweep, writer.interval, writer.convolution]
-    kinds.append(writer.through_a_row)
     body = writer.declarations()
     for kind in random.choices(kinds, k=random.choice([1, 1, 1, 2, 3])):
         writer.counters = []
