@@ -10,7 +10,6 @@ mod llvm;
 mod pass;
 #[allow(dead_code)]
 mod plugin;
-#[allow(dead_code)]
 mod polyopt;
 mod scalarrepl;
 mod scop;

@@ -42,6 +42,12 @@ impl Aliases {
 }
 
 impl Call {
+    /// The callee's name, if it means what it does in the C library.
+    pub fn library_name(self) -> Option<String> {
+        let callee = self.callee().filter(|callee| callee.blocks().next().is_none())?;
+        (!self.has_attribute("nobuiltin")).then(|| callee.name().to_string())
+    }
+
     /// Whether it reads no memory, and writes none but `errno`.
     pub fn touches_only_errno(self) -> bool {
         ffi::call_touches_only_errno(*self)

@@ -10,7 +10,7 @@
 //! Each iteration must write the row before it reads it. The copies are on the stack, so the
 //! run-time test gains a limit on the row's length.
 
-use super::conflict::{Source, accesses, counter, touches};
+use super::conflict::{Source, counter, effects, touches};
 use super::plan::PACK_BYTES;
 use super::solver::{Solver, at_most, replace};
 use crate::scop::{
@@ -110,7 +110,7 @@ fn temporary(source: &Source, array: ArrayId) -> Option<Temporary> {
                     .all(|part| holds_at(part, column, &access.subscripts[0]))
         };
         shared > depth
-            && accesses(statement)
+            && effects(statement)
                 .map(|each| each.0)
                 .filter(|each| each.array == array)
                 .all(is_filled)

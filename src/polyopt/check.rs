@@ -8,7 +8,7 @@
 //!
 //! What it cannot prove, it rejects.
 
-use super::conflict::{SHARED, SINK, Source, accesses, all_zero, at_sink, counter, touches};
+use super::conflict::{SHARED, SINK, Source, all_zero, at_sink, counter, effects, touches};
 use super::plan::{Kind, Loop, Piece, Plan, Step, TILE};
 use super::solver::{Solver, at_most, below, equal, negation, replace};
 use crate::scop::{Affine, ArrayId, Conjunction, StatementId, Var};
@@ -215,7 +215,7 @@ impl<'a> Checker<'a> {
     fn lives(&self, a: &Leaf) -> Result<(), Flaw> {
         let statements = &self.source.scop.statements;
         let mut arrays: Vec<ArrayId> =
-            accesses(&statements[a.piece.statement]).map(|each| each.0.array).collect();
+            effects(&statements[a.piece.statement]).map(|each| each.0.array).collect();
         arrays.dedup();
         for array in arrays {
             let copied_at = a.loops.iter().rposition(|each| each.private.contains(&array));
@@ -278,7 +278,7 @@ impl<'a> Checker<'a> {
         for (depth, each) in a.loops[..pair.shared()].iter().enumerate() {
             for pack in each.packs.iter().filter(|pack| pack.statement == a.piece.statement) {
                 let read = &statements[pack.statement].reads[pack.read];
-                let writes = accesses(&statements[b.piece.statement]).filter(|each| each.1);
+                let writes = effects(&statements[b.piece.statement]).filter(|each| each.1);
                 for (write, ..) in writes.filter(|write| write.0.array == read.array) {
                     let mut meet = all_zero(&self.source.differences(read, write));
                     meet.extend((0..=depth).flat_map(|outer| pair.together(outer)));

@@ -129,8 +129,8 @@ impl<'a> Source<'a> {
         let (source, sink) = (&self.scop.statements[source], &self.scop.statements[sink]);
         let commute = operator(source).is_some() && operator(source) == operator(sink);
         let mut found: Vec<Conflict> = Vec::new();
-        for (a, a_writes, a_reduces) in accesses(source) {
-            for (b, b_writes, b_reduces) in accesses(sink).filter(|b| b.0.array == a.array) {
+        for (a, a_writes, a_reduces) in effects(source) {
+            for (b, b_writes, b_reduces) in effects(sink).filter(|b| b.0.array == a.array) {
                 if !a_writes && !b_writes {
                     continue;
                 }
@@ -161,8 +161,8 @@ pub fn all_zero(forms: &[Affine]) -> Conjunction {
     forms.iter().flat_map(|form| equal(form, &Affine::default())).collect()
 }
 
-/// Each access, whether it writes, and whether it is to the cell of a reduction.
-pub fn accesses(statement: &Statement) -> impl Iterator<Item = (&Access, bool, bool)> {
+/// Each access and each clobber, whether it writes, and whether it is to the cell of a reduction.
+pub fn effects(statement: &Statement) -> impl Iterator<Item = (&Access, bool, bool)> {
     let cell = statement.reduction.map(|reduction| reduction.read);
     let reads = statement.reads.iter().enumerate();
     let reads = reads.map(move |(index, read)| (read, false, Some(index) == cell));
@@ -171,7 +171,7 @@ pub fn accesses(statement: &Statement) -> impl Iterator<Item = (&Access, bool, b
 }
 
 pub fn touches(statement: &Statement, array: ArrayId) -> bool {
-    accesses(statement).any(|each| each.0.array == array)
+    effects(statement).any(|each| each.0.array == array)
 }
 
 /// The operator of a reduction that may be reordered.

@@ -9,7 +9,7 @@
 //! Then the sums no longer share a register, so the loop over `k` may be tiled or moved outwards.
 //! The cell would have been written anyway, and nothing else touches it in between.
 
-use super::conflict::{SINK, Source, accesses, all_zero, at_sink, counter, touches};
+use super::conflict::{SINK, Source, all_zero, at_sink, counter, effects, touches};
 use super::solver::Solver;
 use crate::scop::{Access, ArrayId, Conjunction, Expr, Scop, Set, Statement, Var};
 
@@ -64,7 +64,7 @@ fn home(source: &Source, scalar: ArrayId) -> Option<Access> {
             |writes| if writes { id == last } else { id == first && statement.depth == depth };
         let same_life: Vec<_> = (0..depth).map(|at| &counter(SINK + at) - &counter(at)).collect();
         let mut others =
-            accesses(statement).filter(|each| each.0.array == cell.array && !is_harmless(each.1));
+            effects(statement).filter(|each| each.0.array == cell.array && !is_harmless(each.1));
         others.any(|(other, ..)| {
             let meet = all_zero(&[&source.differences(cell, other)[..], &same_life].concat());
             source.domain(id).iter().any(|part| {

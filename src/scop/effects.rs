@@ -104,8 +104,7 @@ fn is_cell(ty: Type, layout: Layout) -> bool {
 }
 
 fn only_errno(call: Call) -> Option<Errno> {
-    let callee = call.callee().filter(|callee| callee.blocks().next().is_none())?;
-    let name = Some(callee.name()).filter(|_| !call.has_attribute("nobuiltin"))?;
+    let name = call.library_name()?;
     match name.strip_suffix(['f', 'l']).unwrap_or(&name) {
         "sqrt" | "cos" | "acos" | "acosh" => Some(Errno::Domain),
         "exp" | "exp2" | "expm1" | "sinh" | "cosh" | "tanh" | "hypot" => Some(Errno::Range),

@@ -151,7 +151,7 @@ pub struct Run {
     pub predicate: Conjunction,
     /// What holds at an instance.
     pub facts: Conjunction,
-    /// One for each of [`accesses`].
+    /// One for each of [`Statement::accesses`].
     pub uses: Vec<Use>,
 }
 
@@ -177,16 +177,11 @@ pub struct Kept {
     pub is_written: bool,
 }
 
-/// The reads, then the write.
-pub fn accesses(statement: &Statement) -> impl Iterator<Item = &Access> {
-    statement.reads.iter().chain([&statement.write])
-}
-
 pub fn mentions(forms: &[Affine], var: Var) -> bool {
     forms.iter().any(|form| form.factor(var) != 0)
 }
 
-/// For each of [`accesses`], whether each instance makes it.
+/// For each of [`Statement::accesses`], whether each instance makes it.
 pub fn certain_accesses(statement: &Statement) -> Vec<bool> {
     let mut is_certain = vec![false; statement.reads.len()];
     let mut is_needed = vec![false; statement.exprs.len()];

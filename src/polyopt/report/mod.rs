@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::conflict::accesses;
+use super::conflict::effects;
 use super::emit::Program;
 use super::verdict::Accepted;
 use crate::llvm::{Context, Loop};
@@ -149,7 +149,7 @@ fn model(scop: &Scop) -> Markup {
     let names = Names { scop, counter: &|depth| format!("i{depth}"), array: &array };
     let used = |id: usize, is_write: bool| {
         let live = scop.statements.iter().filter(|each| !each.domain.0.is_empty());
-        let own = live.flat_map(accesses).filter(|each| each.0.array == id && each.1 == is_write);
+        let own = live.flat_map(effects).filter(|each| each.0.array == id && each.1 == is_write);
         own.map(|each| names.access(each.0)).unique().join(", ")
     };
     let arrays = scop.arrays.iter().enumerate();

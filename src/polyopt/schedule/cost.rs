@@ -168,7 +168,7 @@ impl Search<'_> {
             let spans = site.spans(depth);
             let span = |form: &Affine| span(form, &spans);
             let statement = &self.source.scop.statements[site.leaf.piece.statement];
-            for access in statement.reads.iter().chain([&statement.write]) {
+            for access in statement.accesses() {
                 let Some((last, outer)) = access.subscripts.split_last() else { continue };
                 let row = (span(last) * self.cell_bytes[access.array]).max(LINE);
                 // A diagonal does not fill the box around it.
@@ -232,8 +232,7 @@ impl Search<'_> {
         for site in group {
             let head = site.loops.last().filter(|head| !head.is_ordered)?;
             let statement = &self.source.scop.statements[site.leaf.piece.statement];
-            let mut accesses =
-                statement.reads.iter().chain([&statement.write]).zip(&site.leaf.subscripts);
+            let mut accesses = statement.accesses().zip(&site.leaf.subscripts);
             let is_strided =
                 accesses.any(|(access, at)| self.motion(access, at, head.axis) == Motion::Strided);
             let effort = &self.efforts[site.leaf.piece.statement];
@@ -261,7 +260,7 @@ impl Search<'_> {
             ..Demand::default()
         };
         let Some((inner, &trips)) = site.loops.last().zip(site.trips.last()) else { return demand };
-        let accesses = statement.reads.iter().chain([&statement.write]).zip(&site.leaf.subscripts);
+        let accesses = statement.accesses().zip(&site.leaf.subscripts);
         for (index, (access, subscripts)) in accesses.enumerate() {
             let is_write = index == statement.reads.len();
             let is_scalar = subscripts.is_empty();

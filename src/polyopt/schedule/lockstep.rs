@@ -174,7 +174,7 @@ impl Search<'_> {
         let tiles = |size: u32| Head::new(Kind::Tiles(size), inner.axis);
         let is_transposed = leaves.iter().any(|leaf| {
             let statement = &self.source.scop.statements[leaf.piece.statement];
-            let mut all = statement.reads.iter().chain([&statement.write]).zip(&leaf.subscripts);
+            let mut all = statement.accesses().zip(&leaf.subscripts);
             all.any(|(access, at)| self.motion(access, at, lanes.axis) == Motion::Strided)
         });
         if tile.jam.is_none() && !is_transposed {

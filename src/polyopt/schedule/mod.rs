@@ -26,7 +26,7 @@ use graph::Graph;
 use piece::{Axis, Piece};
 use tree::{Body, Head, Node};
 
-use super::conflict::{Source, accesses, counter, touches};
+use super::conflict::{Source, counter, effects, touches};
 use super::machine::Machine;
 use super::plan::{Kind, Plan};
 use super::solver::Solver;
@@ -207,7 +207,7 @@ impl Search<'_> {
             pieces.map(|piece| &self.source.scop.statements[piece.statement]).collect()
         };
         let others = loops(b);
-        let mut arrays = loops(a).into_iter().flat_map(accesses).map(|each| each.0.array);
+        let mut arrays = loops(a).into_iter().flat_map(effects).map(|each| each.0.array);
         arrays.any(|array| others.iter().any(|other| touches(other, array)))
     }
 

@@ -6,7 +6,7 @@ use super::graph::Graph;
 use super::piece::Piece;
 use super::tree::{Head, rejoins_pieces};
 use super::{Best, Scope, Search};
-use crate::polyopt::conflict::{accesses, counter};
+use crate::polyopt::conflict::{counter, effects};
 use crate::polyopt::plan::Kind;
 use crate::polyopt::solver::{at_most, below, equal, negation};
 use crate::scop::{Affine, ArrayId, Var};
@@ -112,7 +112,7 @@ impl Search<'_> {
         let mut grids: Vec<ArrayId> = Vec::new();
         for piece in &graph.pieces {
             (self.source.shared_loops(piece.statement, lead.statement) > time).then_some(())?;
-            for (access, writes, _) in accesses(&self.source.scop.statements[piece.statement]) {
+            for (access, writes, _) in effects(&self.source.scop.statements[piece.statement]) {
                 let is_timed =
                     access.subscripts.iter().any(|each| each.factor(Var::Counter(time)) != 0);
                 (!writes || !is_timed).then_some(())?;

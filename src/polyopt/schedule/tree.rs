@@ -54,7 +54,7 @@ pub struct Leaf {
 impl Node {
     pub fn leaf(scop: &Scop, piece: &Piece) -> Node {
         let statement = &scop.statements[piece.statement];
-        let all = statement.reads.iter().chain([&statement.write]);
+        let all = statement.accesses();
         let subscripts =
             all.map(|each| each.subscripts.iter().map(|form| piece.at(form)).collect());
         Node::Leaf(Rc::new(Leaf { piece: piece.clone(), subscripts: subscripts.collect() }))

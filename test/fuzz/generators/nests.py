@@ -22,6 +22,7 @@ class Writer:
 
     def declarations(self) -> list[str]:
         lines = [f"typedef {self.element} T; typedef {self.index} I;", "T s = 0, c = 3;"]
+        lines.append(f"T *row = (T *)C_ + {MARGIN};")
         for name in "ABC":
             shifted = f"(T *){name}_ + {MARGIN} * pitch + {MARGIN}"
             row = f"{name}_rows[r] = (T *){name}_ + r * pitch + {MARGIN};"
@@ -194,7 +195,7 @@ class Writer:
 
     def through_a_row(self) -> str:
         text = self.loop("i", "0", "n") + self.loop("j", "0", "m")
-        cell = self.at("C", "0", "j")
+        cell = self.at("C", "0", "j") if self.mutates() else f"row[{self.subscript('j')}]"
         text += f"{cell} = c;" + self.loop("k", "0", "p")
         text += self.fold(cell, self.at("A", "i", "k"), self.at("B", "k", "j")) + "}}"
         self.counters = ["i"]
@@ -221,7 +222,7 @@ class Writer:
 def generate(random: Random) -> Program:
     writer = Writer(random)
     kinds = [writer.product, writer.wavefront] * 3 + [writer.factorisation] * 2
-    kinds += [writer.stencil] * 7 + [writer.through_a_row] * 4
+    kinds += [writer.stencil] * 7 + [writer.through_a_row] * 6
     kinds += [writer.matrix_vector, writer.sweep, writer.interval, writer.convolution]
     body = writer.declarations()
     for kind in random.choices(kinds, k=random.choice([1, 1, 1, 2, 3])):

@@ -2,9 +2,7 @@
 //! the loop does not move along. Each is kept across the outermost loop that allows it.
 
 use super::bounds::exactly;
-use crate::polyopt::emit::code::{
-    Array, Home, Kept, Node, Run, Spread, Version, accesses, mentions,
-};
+use crate::polyopt::emit::code::{Array, Home, Kept, Node, Run, Spread, Version, mentions};
 use crate::polyopt::plan::TILE;
 use crate::polyopt::solver::{Solver, replace};
 use crate::scop::{Access, Affine, Conjunction, Var};
@@ -85,7 +83,7 @@ impl Keeper<'_> {
         facts: &[Affine],
     ) -> Option<(Kept, Vec<(usize, usize)>)> {
         let run = &*runs[at.0];
-        let access = accesses(&run.statement).nth(at.1)?;
+        let access = run.statement.accesses().nth(at.1)?;
         let (lead, usage) = (Site { run, access, at }, &run.uses[at.1]);
         let spreads = lead.spreads();
         let is_still = |var| {
@@ -103,7 +101,7 @@ impl Keeper<'_> {
         }
         let sites = runs.iter().enumerate().flat_map(|(index, run)| {
             let site = move |(nth, access)| Site { run, access, at: (index, nth) };
-            accesses(&run.statement).enumerate().map(site)
+            run.statement.accesses().enumerate().map(site)
         });
         let sites: Vec<_> = sites.filter(|site| site.access.array == access.array).collect();
         if sites.iter().any(|site| site.access.indirect.is_some()) {

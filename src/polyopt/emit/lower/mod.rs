@@ -13,8 +13,8 @@ mod place;
 
 use super::Unfit;
 use super::code::{
-    Array, Home, Loop, Node, Range, Run, Spread, Use, Version, Walk, accesses, certain_accesses,
-    cursor, mentions, position, start,
+    Array, Home, Loop, Node, Range, Run, Spread, Use, Version, Walk, certain_accesses, cursor,
+    mentions, position, start,
 };
 use crate::polyopt::plan::{Kind, Plan};
 use crate::polyopt::solver::Solver;
@@ -205,7 +205,7 @@ impl Lowering<'_> {
     }
 
     fn can_mask(&self, piece: &Piece) -> bool {
-        let mut arrays = accesses(&piece.statement).map(|access| &self.arrays[access.array]);
+        let mut arrays = piece.statement.accesses().map(|access| &self.arrays[access.array]);
         arrays.all(|array| matches!(array.home, Home::Copies(_)) || (self.masks)(array))
     }
 
@@ -278,7 +278,7 @@ impl Lowering<'_> {
     /// and dense along this loop can move in rows.
     fn transposed_columns(&self, outline: &Outline, scope: &Scope) -> u32 {
         let Some(lanes) = scope.spreads().find(|spread| spread.lanes > 1) else { return 1 };
-        let all = outline.pieces.iter().flat_map(|(piece, _)| accesses(&piece.statement));
+        let all = outline.pieces.iter().flat_map(|(piece, _)| piece.statement.accesses());
         let columns = |access: &Access| {
             let array = &self.arrays[access.array];
             let is_across = array.walk_of(access, lanes.position) == Walk::Strided
@@ -322,7 +322,7 @@ impl Lowering<'_> {
         let is_strided = |access: &Access| {
             self.arrays[access.array].walk_of(access, lanes.position) == Walk::Strided
         };
-        !accesses(&piece.statement).any(is_strided)
+        !piece.statement.accesses().any(is_strided)
             && (self.can_mask(piece) || !mentions(&self.predicate(piece, scope), lanes.position))
     }
 
@@ -348,7 +348,7 @@ impl Lowering<'_> {
             };
             Use { is_real, is_certain, kept: None, is_partial: false }
         };
-        let uses = accesses(&statement).zip(certain_accesses(&statement)).map(usage).collect();
+        let uses = statement.accesses().zip(certain_accesses(&statement)).map(usage).collect();
         let copies: u64 = spreads.iter().map(|spread| u64::from(spread.count)).product();
         self.size += copies * u64::from(scope.repeats.max(1)) * (statement.exprs.len() as u64 + 1);
         let facts = [&around[..], &predicate].concat();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::pack;
 use crate::polyopt::emit::Unfit;
-use crate::polyopt::emit::code::{Array, Home, Walk, accesses, position, start};
+use crate::polyopt::emit::code::{Array, Home, Walk, position, start};
 use crate::polyopt::plan::{self, Kind, Step, TILE};
 use crate::polyopt::solver::{Solver, replace};
 use crate::scop::{
@@ -185,7 +185,7 @@ impl<'a> Placer<'a> {
             Expr::Within(set) => set.0.iter().flatten().collect(),
             _ => Vec::new(),
         });
-        let subscripts = accesses(statement).flat_map(|access| &access.subscripts);
+        let subscripts = statement.accesses().flat_map(|access| &access.subscripts);
         let mut forms = piece.domain.iter().chain(subscripts).chain(of_exprs);
         if forms.any(|form| self.divides_a_counter(form)) {
             return Err(Unfit::Quotient);

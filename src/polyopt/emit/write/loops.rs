@@ -179,7 +179,7 @@ impl Writer<'_> {
             let statement = &run.statement;
             let points = iterations(l).flat_map(|each| Unrolled::point(each).spread(&run.spreads));
             for point in points {
-                let all = statement.reads.iter().chain([&statement.write]).zip(&run.uses);
+                let all = statement.accesses().zip(&run.uses);
                 for (nth, (access, usage)) in all.enumerate() {
                     let is_plain =
                         usage.is_certain && usage.kept.is_none() && access.indirect.is_none();

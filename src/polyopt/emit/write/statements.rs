@@ -232,15 +232,27 @@ impl Writer<'_> {
         let lanes = if varies { at.point.lane_count() } else { 1 };
         let divides =
             matches!(original.opcode(), Opcode::SDiv | Opcode::UDiv | Opcode::SRem | Opcode::URem);
-        let root = square_root(original).filter(|_| varies);
         let is_safe = original.as_call().is_none_or(|call| call.has_attribute("speculatable"));
-        let mask = if divides || !is_safe { self.active(at) } else { Mask::default() };
+        let is_hidden_call = becomes_a_call(original);
+        let mask =
+            if divides || is_hidden_call || !is_safe { self.active(at) } else { Mask::default() };
         let mask = if varies { mask } else { Mask { whole: self.any(mask), lanes: None } };
         if divides && !operands[1].as_i64().is_some_and(|divisor| divisor > 0) {
             let divisor = self.widen(operands[1], lanes);
             operands[1] = self.blend(mask, divisor, divisor.ty().int(1));
         }
-        let result = if root.is_some() {
+        for operand in
+            operands.iter_mut().filter(|each| is_hidden_call && each.ty().scalar().is_float())
+        {
+            let (real, harmless) = (*operand, operand.ty().scalar().float(1.0));
+            let [real, harmless] = [real, harmless].map(|each| self.widen(each, lanes));
+            *operand = self.blend(mask, real, harmless);
+        }
+        if original.may_read_memory() {
+            let reads = &at.run.statement.reads;
+            self.store_pending(|held| reads.iter().any(|read| read.array == held.cell.array));
+        }
+        let result = if varies && is_square_root(original) {
             self.set_errno_of_roots(original, operands[0], mask, lanes);
             *self.b.intrinsic("llvm.sqrt", operands[0].ty(), &operands)
         } else if !varies {
@@ -334,9 +346,20 @@ fn scaling(run: &Run, original: Inst, operands: &[ExprId]) -> Option<usize> {
         .then_some(factor)
 }
 
-fn square_root(inst: Inst) -> Option<Inst> {
-    let name = inst.as_call()?.callee()?.name();
-    (matches!(&name[..], "sqrt" | "sqrtf") && inst.ty() == inst.operand(0).ty()).then_some(inst)
+fn is_square_root(inst: Inst) -> bool {
+    inst.as_call().is_some_and(|call| {
+        matches!(call.library_name().as_deref(), Some("sqrt" | "sqrtf"))
+            && inst.ty().is_float()
+            && call.arguments().map(|each| each.ty()).eq([inst.ty()])
+    })
+}
+
+/// LLVM turns a call that cannot fail where it stands into an operation that may run anywhere. The
+/// back end turns that into the call again, which sets `errno` if it is given other numbers.
+fn becomes_a_call(inst: Inst) -> bool {
+    let name = inst.as_call().and_then(|call| call.intrinsic()).unwrap_or_default();
+    inst.opcode() == Opcode::FRem
+        || ["llvm.log", "llvm.exp", "llvm.pow"].iter().any(|start| name.starts_with(start))
 }
 
 /// A copy may run on the values of instances that do not exist, and the partial results of a
