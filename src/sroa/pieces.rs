@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use num_integer::Integer;
 use smallvec::SmallVec;
 
 use super::claims::{Claim, Claims, Shape};
@@ -26,6 +27,8 @@ pub struct Piece {
     pub is_read: bool,
     /// Whether a load, a store or a hint gave it its type.
     pub is_typed: bool,
+    /// No load tells apart the bytes in a run of this many, so they may share poison. 0 if none does.
+    pub grain: u64,
 }
 
 /// The indices of the pieces that overlap these bytes.
@@ -66,6 +69,7 @@ struct Summary {
     is_pinned: bool,
     is_read: bool,
     is_written: bool,
+    grain: u64,
 }
 
 /// `None` if the claims overlap too much.
@@ -159,6 +163,10 @@ impl Summary {
             self.continues |= claim.bytes.start < self.bytes.start;
             return;
         };
+        if claim.reads && is_plain {
+            let lane = layout.store_size(ty.scalar()).unwrap_or(0);
+            self.grain = self.grain.gcd(&lane).gcd(&claim.bytes.start.abs_diff(self.bytes.start));
+        }
         if Some(ty) == self.whole && claim.bytes == self.bytes && claim.writes {
             return;
         }
@@ -194,7 +202,7 @@ impl Summary {
         let may_hold = !self.is_pinned && (!stays || is_simple);
         let register = if may_hold { self.register(layout, slot) } else { None };
         let (bytes, is_read) = (self.bytes.clone(), self.is_read);
-        Piece { bytes, register, is_read, is_typed: self.is_typed() }
+        Piece { bytes, register, is_read, is_typed: self.is_typed(), grain: self.grain }
     }
 
     fn register(&self, layout: Layout, slot: &Slot) -> Option<Type> {

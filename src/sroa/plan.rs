@@ -64,7 +64,13 @@ impl Plan {
             Some((ty, Some(_))) if ty.is_aggregate() => return Err(slot),
             Some((ty, size)) => {
                 let bytes = 0..size.unwrap_or(u64::MAX);
-                smallvec![Piece { bytes, register: Some(ty), is_read: true, is_typed: true }]
+                smallvec![Piece {
+                    bytes,
+                    register: Some(ty),
+                    is_read: true,
+                    is_typed: true,
+                    grain: 0
+                }]
             }
         };
         Ok(Plan { slot, pieces, pins: FxHashMap::default(), outcome: Outcome::Scalar })

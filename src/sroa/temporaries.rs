@@ -23,8 +23,13 @@ pub fn hold(cx: &Context, drafts: &mut [Draft]) {
             && !piece.is_typed
             && let Some(registers) = registers(cx, draft)
         {
-            let piece =
-                |(bytes, ty)| Piece { bytes, register: Some(ty), is_read: true, is_typed: true };
+            let piece = |(bytes, ty)| Piece {
+                bytes,
+                register: Some(ty),
+                is_read: true,
+                is_typed: true,
+                grain: 0,
+            };
             draft.pieces = registers.into_iter().map(piece).collect();
             draft.outcome = Outcome::Held;
         }

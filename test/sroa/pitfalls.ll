@@ -108,6 +108,19 @@ define i16 @poison_does_not_spread(float %old, i16 %new) {
   ret i16 %r
 }
 
+; One half of the source may be poison while the other is read.
+; CHECK-LABEL: @copied_poison_does_not_spread(
+; CHECK-NEXT:  [[HALVES:%.*]] = load <2 x i16>, ptr %from
+; CHECK-NEXT:  freeze <2 x i16> [[HALVES]]
+define i16 @copied_poison_does_not_spread(ptr %from, ptr %to) {
+  %s = alloca float
+  call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 4, i1 false)
+  %whole = load float, ptr %s
+  store float %whole, ptr %to
+  %r = load i16, ptr %s
+  ret i16 %r
+}
+
 ; %x may be poison, which would be worse than the undef that the other path reads.
 ; CHECK-LABEL: @uninitialised_on_one_path(
 ; CHECK:       phi i32 {{.*}}undef

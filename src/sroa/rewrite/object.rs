@@ -30,7 +30,7 @@ pub struct Cell {
 
 #[derive(Clone, Copy)]
 pub enum Home {
-    Register { variable: Variable, ty: Type, is_read: bool },
+    Register { variable: Variable, ty: Type, is_read: bool, grain: u64 },
     Memory(Alloca),
 }
 
@@ -70,9 +70,12 @@ impl Object {
         let mut object = Object { slot, outcome, cells, variables, pins, has_memory };
         for (piece, blocks) in pieces.into_iter().zip(writers) {
             let home = match piece.register {
-                Some(ty) => {
-                    Home::Register { variable: ssa.declare(ty, blocks), ty, is_read: piece.is_read }
-                }
+                Some(ty) => Home::Register {
+                    variable: ssa.declare(ty, blocks),
+                    ty,
+                    is_read: piece.is_read,
+                    grain: piece.grain,
+                },
                 None => Home::Memory(object.allocate(cx, b, &piece.bytes, has_registers)),
             };
             object.cells.push(Cell { bytes: piece.bytes, home });

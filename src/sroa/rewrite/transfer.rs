@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use num_integer::Integer;
 use smallvec::{SmallVec, smallvec};
 
 use super::Rewriter;
 use super::object::{Cell, Home, Object};
 use crate::llvm::{Access, Flags, Inst, Opcode, Type, TypeKind, Value};
-use crate::slots::{Touch, alignment_at, can_convert};
+use crate::slots::{Touch, alignment_at, can_convert, has_plain_bytes};
 use crate::ssa::Variable;
 
 /// Where the instruction that is being rewritten reads or writes. Offsets count from there.
@@ -47,6 +48,7 @@ struct Register<'a> {
     variable: Variable,
     ty: Type,
     is_read: bool,
+    grain: u64,
 }
 
 impl<'a> Site<'a> {
@@ -84,8 +86,8 @@ impl<'a> Site<'a> {
             let (start, end) = (bytes.start.max(cell.bytes.start), bytes.end.min(cell.bytes.end));
             let offset = start - cell.bytes.start;
             let lies = match cell.home {
-                Home::Register { variable, ty, is_read } => {
-                    Lies::Held(Register { object, cell, variable, ty, is_read }, offset)
+                Home::Register { variable, ty, is_read, grain } => {
+                    Lies::Held(Register { object, cell, variable, ty, is_read, grain }, offset)
                 }
                 Home::Memory(alloca) => Lies::Memory(Address {
                     pointer: alloca.value(),
@@ -125,6 +127,16 @@ impl Rewriter<'_> {
             }
         }
         self.splicer().int(stretch.size)
+    }
+
+    /// Like [`Self::natural_type`], with lanes no coarser than `grain`, to keep their poison apart.
+    fn copied_type(&self, stretch: &Stretch, grain: u64) -> Type {
+        let (ty, grain) = (self.natural_type(stretch), grain.gcd(&stretch.size));
+        let can_be_cut = has_plain_bytes(self.layout, ty) && !ty.scalar().is_pointer();
+        if can_be_cut && grain < self.size(ty.scalar()) {
+            return self.splicer().int(grain).vector_of((stretch.size / grain) as u32);
+        }
+        ty
     }
 
     fn pointer(&self, Address { pointer, alignment, offset }: Address) -> (Value, u64) {
@@ -269,8 +281,8 @@ impl Rewriter<'_> {
         for target in ordered(to.stretches(0, size)) {
             let address = match target.lies {
                 Lies::Memory(address) => address,
-                Lies::Held(Register { is_read, .. }, _) => {
-                    let ty = self.natural_type(&target);
+                Lies::Held(Register { is_read, grain, .. }, offset) => {
+                    let ty = self.copied_type(&target, grain.gcd(&offset));
                     let is_free = matches!(from, Site::Object(..));
                     let value = if is_read || is_free {
                         self.gather(from, target.at, ty, true)
