@@ -1,8 +1,8 @@
 // Calls in a nest see and do what they would in the original loops.
 // RUN: %clang -O3 -march=x86-64-v4 -I%S/Inputs -w -mllvm -geppasses-always -S %s -o /dev/null \
 // RUN:   -foptimization-record-file=%t.yaml && %S/Inputs/rewrites %t.yaml | FileCheck %s
-// RUN: %nests -mllvm -geppasses-always -march=native
-// RUN: %nests -mllvm -geppasses-always -g
+// RUN: %nests -geppasses-always -march=native
+// RUN: %nests -geppasses-always -g
 #include "arrays.h"
 #include <errno.h>
 
@@ -36,10 +36,13 @@ KERNEL void reads_a_store(int n) {
 // Lanes that fail the test must not set errno.
 // CHECK: guarded:{{.*}} Vectorised
 KERNEL void guarded(int n) {
-  for (int j = 0; j < n; j++)
+  for (int j = 0; j < n; j++) {
+    double sum = 0;
     for (int i = 0; i < n; i++)
       if (a[i][j] > 0)
-        out[j] += log(a[i][j]);
+        sum += log(a[i][j]);
+    out[j] = sum;
+  }
 }
 
 int main(void) {

@@ -236,6 +236,7 @@ impl Writer<'_> {
         let is_hidden_call = becomes_a_call(original);
         let mask =
             if divides || is_hidden_call || !is_safe { self.active(at) } else { Mask::default() };
+        let is_hidden_call = is_hidden_call && mask != Mask::default();
         let mask = if varies { mask } else { Mask { whole: self.any(mask), lanes: None } };
         if divides && !operands[1].as_i64().is_some_and(|divisor| divisor > 0) {
             let divisor = self.widen(operands[1], lanes);
@@ -246,7 +247,9 @@ impl Writer<'_> {
         {
             let (real, harmless) = (*operand, operand.ty().scalar().float(1.0));
             let [real, harmless] = [real, harmless].map(|each| self.widen(each, lanes));
-            *operand = self.blend(mask, real, harmless);
+            // The fence keeps LLVM from seeing that the other lanes' results are not used.
+            let blended = self.blend(mask, real, harmless);
+            *operand = self.fenced_splat(blended, lanes);
         }
         if original.may_read_memory() {
             let reads = &at.run.statement.reads;
