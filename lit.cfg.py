@@ -61,7 +61,7 @@ config.substitutions += [
 # Features, for `REQUIRES:` lines.
 host = output_of(llvm_config, "--host-target")
 config.available_features.add(host.partition("-")[0])
-for tool in ("gdb", "valgrind", "qemu-aarch64", "aarch64-linux-gnu-gcc", "dpkg-deb", "opt-19"):
+for tool in ("gdb", "qemu-aarch64", "aarch64-linux-gnu-gcc", "dpkg-deb", "opt-19"):
     if shutil.which(tool):
         config.available_features.add(tool)
 config.available_features |= {"avx2", "fma", "avx512f"} & set(
