@@ -7,13 +7,14 @@ use super::arrays::Arrays;
 use super::decline::{Result, Why};
 use super::demand::Clause;
 use super::effects::Effect;
+use super::invariants::Cell;
 use super::model::{Array, Check, Invariant, InvariantId, Scop, Storage};
 use super::numbers::Numbers;
 use super::ranges::Ranges;
-use super::reach::Time;
+use super::reach::{Place, Time};
 use super::uses::Reference;
 use super::walk::Walk;
-use crate::llvm::{Inst, Value};
+use crate::llvm::{Inst, Opcode, Value};
 
 /// A load or a division that the test runs ahead of its time.
 struct Early {
@@ -61,6 +62,9 @@ fn make_safe(id: InvariantId, numbers: &mut Numbers, walk: &Walk) -> Result<Earl
     let places =
         places.filter(|place| place.is_certain || !walk.can_fail && !place.reach.depends_on_data());
     let place = places.min_by_key(|place| place.time).ok_or(Why::Hoist.at(inst))?;
+    if may_rest_on_old_values(id, place, numbers, walk) {
+        return Err(Why::Hoist.at(inst));
+    }
     if !place.is_certain {
         let is_plausible = |rows: &Vec<_>| {
             !numbers.prover.is_empty(&[rows])
@@ -74,6 +78,47 @@ fn make_safe(id: InvariantId, numbers: &mut Numbers, walk: &Walk) -> Result<Earl
         }
     }
     Ok(Early { id, inst, time: place.time })
+}
+
+/// Whether a write may change a size or a pointer before the old code first gets to this place.
+/// Overlaps are tested last, so the test would then load or divide on the strength of a value that
+/// the old code never used. Another field of an object that has been read by then is safe anyway.
+fn may_rest_on_old_values(id: InvariantId, place: &Place, numbers: &Numbers, walk: &Walk) -> bool {
+    let (invariants, aliases) = (&numbers.invariants, numbers.cx.aliases());
+    let time = |inst: &Inst| walk.places.get(inst).map_or(0, |place| place.time);
+    let is_before = |inst: &Inst, later: Time| !place.is_certain || time(inst) < later;
+    let writes = walk.effects.iter().filter_map(|&(inst, effect)| match effect {
+        Effect::Store(store) => Some((inst, store.pointer())),
+        Effect::Fill(fill) => Some((inst, fill.target)),
+        _ => None,
+    });
+    let loads = invariants.hazards.iter().filter(|each| *each.0 != id);
+    let loads = loads.filter_map(|(_, hazard)| Some((hazard.cell?.base, &hazard.insts)));
+    let loads = loads.flat_map(|(base, insts)| insts.iter().map(move |&inst| (base, inst)));
+    let is_stale = |&(base, load): &(InvariantId, Inst)| {
+        let changes = |write| aliases.accesses_may_overlap(write, (load, invariants.value(base)));
+        is_before(&load, place.time)
+            && writes.clone().filter(|each| is_before(&each.0, time(&load))).any(changes)
+    };
+    let is_known_object = |cell: Cell| {
+        let (object, entry) = (invariants.value(cell.base), numbers.flow.line.entry);
+        let is_early = |load: Inst| match walk.places.get(&load) {
+            Some(at) => at.is_certain && writes.clone().all(|write| time(&write.0) > at.time),
+            None => {
+                !numbers.flow.contains(load.block())
+                    && numbers.cx.dominators().dominates(load.block(), entry)
+            }
+        };
+        if object.is_constant() {
+            return object.is_global();
+        }
+        let fields =
+            object.users().filter(|user| user.as_gep().is_some()).flat_map(|gep| gep.users());
+        let mut readers = object.users().chain(fields).filter(|user| user.opcode() == Opcode::Load);
+        readers.any(is_early)
+    };
+    !invariants.hazards[&id].cell.is_some_and(is_known_object)
+        && loads.clone().any(|load| is_stale(&load))
 }
 
 /// The steps before those on overlaps.
