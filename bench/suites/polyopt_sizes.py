@@ -8,7 +8,9 @@ SIZES = ("large", "cached", "power-of-two", "12", "4", "3")
 
 
 def run(options: Options) -> None:
-    toolchains = {"clang": EXACT, "plugin": EXACT.with_plugin(options.plugin)}
+    # Where a tiny loop happens to lie in a cache line changes its time by up to a half.
+    clang = EXACT.plus("-falign-functions=64", "-falign-loops=64")
+    toolchains = {"clang": clang, "plugin": clang.with_plugin(options.plugin)}
     results = time_all(options, toolchains, *SIZES)
     table = Table("Speed over clang -O3 -ffp-contract=off, by size", "kernel", *SIZES)
     for case in results["large"]:

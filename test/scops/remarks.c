@@ -62,12 +62,12 @@ void checked_data(int n, double a[n][n]) {
   }
 }
 
-void swapped(int n, double *now, double *next) {
+void rotated(int n, double *now, double *next, double *spare) {
   FOR(t, 0, n) {
     // CHECK-DAG: :[[@LINE+1]]:{{.*}} the array that this pointer points into changes
     FOR(i, 1, n) next[i] = now[i] + now[i - 1];
     double *old = now;
-    now = next, next = old;
+    now = next, next = spare, spare = old;
   }
 }
 
