@@ -51,6 +51,13 @@ impl Block {
         ffi::block_number(self) as usize
     }
 
+    /// It and the blocks after it in layout order, one step ahead.
+    pub fn onwards(self) -> impl Iterator<Item = Block> + Clone {
+        iter::successors(Some(self), |block| {
+            Block::from_nullable(unsafe { LLVMGetNextBasicBlock(block.raw()) })
+        })
+    }
+
     /// Its instructions, one step ahead, so the loop's body may erase the one that it was given.
     pub fn instructions(self) -> impl Iterator<Item = Inst> + Clone {
         iter::successors(ffi::block_first(self).0, |inst| inst.next())
@@ -138,9 +145,7 @@ impl Function {
     /// Its blocks in layout order, unreachable ones included.
     pub fn blocks(self) -> impl Iterator<Item = Block> + Clone {
         let first = Block::from_nullable(unsafe { LLVMGetFirstBasicBlock(self.raw()) });
-        iter::successors(first, |block| {
-            Block::from_nullable(unsafe { LLVMGetNextBasicBlock(block.raw()) })
-        })
+        first.into_iter().flat_map(Block::onwards)
     }
 
     pub fn block_number_limit(self) -> usize {

@@ -45,7 +45,10 @@ inline Function blocks_outline(Slice<Block> Blocks, rust::Str Suffix) {
   Function From = Blocks[0]->getParent();
   CodeExtractor Extractor(ArrayRef(Blocks.data(), Blocks.size()), nullptr, false, nullptr, nullptr,
                           nullptr, false, true, nullptr, ref(Suffix).str());
-  Function To = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*From));
+  // The cache only finds stack objects to move along, and filling it walks the whole function.
+  std::unique_ptr<llvm::Function> Empty(
+      llvm::Function::Create(From->getFunctionType(), GlobalValue::ExternalLinkage, 0));
+  Function To = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*Empty));
   To->setSection(From->getSection());
   To->removeFnAttr(Attribute::AlwaysInline);
   To->addFnAttr(Attribute::NoInline);

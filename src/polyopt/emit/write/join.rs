@@ -8,6 +8,8 @@
 //! The new loops may then move to a function of their own, so that a call with a tiny problem does
 //! not pay for their stack frame and their registers.
 
+use rustc_hash::FxHashSet;
+
 use super::Writer;
 use super::checks::Test;
 use crate::llvm::{Block, Builder, Context, Function, Inst, Opcode, Value};
@@ -51,8 +53,7 @@ pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
             Builder::before(jump).branch(cx.types().bool().int(1), first, fallback);
             cx.erase(jump);
         }
-        let blocks = cx.function().blocks().skip_while(|&block| block != start);
-        let blocks: Vec<_> = blocks.take_while(|&block| block != fallback).collect();
+        let blocks: Vec<_> = start.onwards().take_while(|&block| block != fallback).collect();
         nests.push((blocks, w.variables, w.widest_vector));
     }
     let dominators = cx.dominators();
@@ -66,8 +67,11 @@ pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
             }
         }
     }
-    let objects: Vec<_> = nests.iter().map(|nest| dominators.promote(&nest.1)).collect();
-    for ((blocks, _, bits), objects) in nests.into_iter().zip(objects) {
+    // All at once, because each promotion walks the whole function.
+    let all: Vec<_> = nests.iter().flat_map(|nest| &nest.1).copied().collect();
+    let left: FxHashSet<_> = dominators.promote(&all).into_iter().collect();
+    for (blocks, mut objects, bits) in nests {
+        objects.retain(|object| left.contains(object));
         allow_vectors(if outlines { outline(&blocks, &objects) } else { cx.function() }, bits);
     }
 }
