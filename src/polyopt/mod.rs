@@ -101,7 +101,7 @@ impl FunctionPass for PolyOpt {
         let mut programs = Vec::new();
         let Scops(models, unmodelled) = &*cx.analysis::<Scops>();
         for each in unmodelled.iter().filter(|each| has_report && !emit::is_done(each.nest)) {
-            self.report.add(cx, &Outcome::Unmodelled(each.nest, &each.reason));
+            self.report.add(cx, &Outcome::Unmodelled(each.nest, each.reason));
         }
         for scop in models.iter().filter(|scop| scop.depth() > 1) {
             let place = scop.region.loops[0];

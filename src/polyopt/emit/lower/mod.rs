@@ -358,9 +358,11 @@ impl Lowering<'_> {
 }
 
 fn pieces(body: &[Tree]) -> Vec<&Piece> {
-    let of = |tree| match tree {
-        &Tree::Piece(ref piece) => vec![piece],
-        Tree::Loop { body, .. } => pieces(body),
-    };
+    fn of(tree: &Tree) -> Vec<&Piece> {
+        match tree {
+            Tree::Piece(piece) => vec![piece],
+            Tree::Loop { body, .. } => pieces(body),
+        }
+    }
     body.iter().flat_map(of).collect()
 }

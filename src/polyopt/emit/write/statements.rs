@@ -238,7 +238,7 @@ impl Writer<'_> {
             if divides || is_hidden_call || !is_safe { self.active(at) } else { Mask::default() };
         let is_hidden_call = is_hidden_call && mask != Mask::default();
         let mask = if varies { mask } else { Mask { whole: self.any(mask), lanes: None } };
-        if divides && !operands[1].as_i64().is_some_and(|divisor| divisor > 0) {
+        if divides && operands[1].as_i64().is_none_or(|divisor| divisor <= 0) {
             let divisor = self.widen(operands[1], lanes);
             operands[1] = self.blend(mask, divisor, divisor.ty().int(1));
         }
