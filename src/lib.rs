@@ -1,14 +1,10 @@
 //! An LLVM 22 pass plugin that optimises address arithmetic, stack objects, induction variables
 //! and loop nests. `docs/architecture.md` describes the layers.
 
-#[allow(dead_code)]
 mod address;
 mod indvars;
-#[allow(dead_code, unused_imports)]
 mod llvm;
-#[allow(dead_code)]
 mod pass;
-#[allow(dead_code)]
 mod plugin;
 mod polyopt;
 mod scalarrepl;

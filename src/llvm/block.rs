@@ -132,11 +132,6 @@ impl Function {
         self.value().name()
     }
 
-    pub fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
-        (0..unsafe { LLVMCountParams(self.raw()) })
-            .map(move |index| Value::from_raw(unsafe { LLVMGetParam(self.raw(), index) }))
-    }
-
     #[track_caller]
     pub fn entry(self) -> Block {
         self.blocks().next().expect("a declaration has no blocks")

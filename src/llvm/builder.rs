@@ -166,10 +166,6 @@ impl Builder {
         self.binary(Opcode::Xor, value, value.ty().int(-1))
     }
 
-    pub fn float_negate(&self, value: Value) -> Value {
-        Value::from_raw(unsafe { LLVMBuildFNeg(self.raw.raw(), value.raw(), NO_NAME) })
-    }
-
     #[track_caller]
     pub fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
         let is_valid = || opcode.is_cast() && ffi::cast_is_valid(opcode, value.ty(), to);
@@ -289,13 +285,6 @@ impl Builder {
     pub fn splat(&self, value: Value, lanes: u32) -> Value {
         assert!(lanes > 0 && value.ty().can_be_lane());
         ffi::build_splat(self.raw, value, lanes)
-    }
-
-    pub fn extract_value(&self, aggregate: Value, index: u32) -> Value {
-        assert!(aggregate.ty().is_aggregate());
-        Value::from_raw(unsafe {
-            LLVMBuildExtractValue(self.raw.raw(), aggregate.raw(), index, NO_NAME)
-        })
     }
 
     pub fn insert_value(&self, aggregate: Value, member: Value, index: u32) -> Value {

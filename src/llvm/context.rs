@@ -56,7 +56,6 @@ mod ffi {
         fn inst_salvage_debug_info(inst: Inst);
         fn inst_free(inst: Inst);
         fn context_split_block(a: AnalysesRef, place: Inst) -> Block;
-        fn context_split_edge(a: AnalysesRef, from: Block, to: Block) -> Block;
     }
 }
 
@@ -241,12 +240,5 @@ impl Context {
     pub fn split_block(&self, place: Inst) -> Block {
         assert!(place.as_phi().is_none() && !place.is_eh_pad() && !place.is_erased());
         ffi::context_split_block(self.analyses, place)
-    }
-
-    /// Gives a block that runs exactly on this edge of a `br` or a `switch`.
-    pub fn split_edge(&self, from: Block, to: Block) -> Block {
-        assert!(matches!(from.terminator().opcode(), super::Opcode::Br | super::Opcode::Switch));
-        assert!(from.successors().any(|successor| successor == to));
-        ffi::context_split_edge(self.analyses, from, to)
     }
 }

@@ -81,17 +81,10 @@ mod ffi {
         fn se_after(se: Evolution, scev: Scev, l: Loop) -> Scev;
         fn se_add(se: Evolution, left: Scev, right: Scev) -> Scev;
         fn se_sub(se: Evolution, left: Scev, right: Scev) -> MaybeScev;
-        fn se_mul(se: Evolution, left: Scev, right: Scev) -> Scev;
-        fn se_udiv(se: Evolution, left: Scev, right: Scev) -> Scev;
-        fn se_extreme(se: Evolution, kind: ScevKind, left: Scev, right: Scev) -> Scev;
         fn se_resize(se: Evolution, scev: Scev, to: Type, is_signed: bool) -> Scev;
-        fn se_recurrence(se: Evolution, start: Scev, step: Scev, l: Loop) -> Scev;
         fn se_at_iteration(se: Evolution, recurrence: Scev, iteration: Scev) -> MaybeScev;
-        fn se_pointer_base(se: Evolution, pointer: Scev) -> Scev;
-        fn se_with_guards(se: Evolution, scev: Scev, l: Loop) -> Scev;
         fn se_is_invariant(se: Evolution, scev: Scev, l: Loop) -> bool;
         fn se_bounds(se: Evolution, scev: Scev) -> Bounds;
-        fn se_holds(se: Evolution, test: Predicate, left: Scev, right: Scev) -> bool;
         fn se_holds_at(se: Evolution, test: Predicate, left: Scev, right: Scev, at: Inst) -> bool;
         fn se_holds_on_entry(se: Evolution, test: Predicate, a: Scev, b: Scev, l: Loop) -> bool;
         fn se_back_edges(se: Evolution, l: Loop, at_most: bool) -> MaybeScev;
@@ -114,53 +107,27 @@ mod ffi {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extreme {
-    UMax,
-    SMax,
-    UMin,
-    SMin,
-    /// Like `UMin`, but later operands do not spread poison once one is zero.
-    SequentialUMin,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub enum ScevOp {
-    Constant(Value),
+    Constant,
     /// A value that the analysis cannot see into.
     Unknown(Value),
-    /// `Trunc`, `ZExt`, `SExt` or `PtrToInt`.
-    Cast(Opcode, Scev),
-    Add(&'static [Scev]),
-    Mul(&'static [Scev]),
-    UDiv(Scev, Scev),
-    Extreme(Extreme, &'static [Scev]),
+    /// A minimum whose later operands do not spread poison once one is zero.
+    SequentialUMin,
     /// The start, the step, and any higher differences.
     Recurrence(Loop, &'static [Scev]),
-    /// `vscale`.
+    /// A plain function of its operands.
     Other,
 }
 
 impl Scev {
     pub fn op(self) -> ScevOp {
         use ffi::ScevKind as Kind;
-        let operands = self.operands();
         match ffi::scev_kind(self) {
-            Kind::Constant => ScevOp::Constant(ffi::scev_value(self)),
+            Kind::Constant => ScevOp::Constant,
             Kind::Unknown => ScevOp::Unknown(ffi::scev_value(self)),
-            Kind::Truncate => ScevOp::Cast(Opcode::Trunc, operands[0]),
-            Kind::ZeroExtend => ScevOp::Cast(Opcode::ZExt, operands[0]),
-            Kind::SignExtend => ScevOp::Cast(Opcode::SExt, operands[0]),
-            Kind::PtrToInt => ScevOp::Cast(Opcode::PtrToInt, operands[0]),
-            Kind::Add => ScevOp::Add(operands),
-            Kind::Mul => ScevOp::Mul(operands),
-            Kind::UDiv => ScevOp::UDiv(operands[0], operands[1]),
-            Kind::UMax => ScevOp::Extreme(Extreme::UMax, operands),
-            Kind::SMax => ScevOp::Extreme(Extreme::SMax, operands),
-            Kind::UMin => ScevOp::Extreme(Extreme::UMin, operands),
-            Kind::SMin => ScevOp::Extreme(Extreme::SMin, operands),
-            Kind::SequentialUMin => ScevOp::Extreme(Extreme::SequentialUMin, operands),
-            Kind::Recurrence => ScevOp::Recurrence(ffi::scev_loop(self), operands),
+            Kind::SequentialUMin => ScevOp::SequentialUMin,
+            Kind::Recurrence => ScevOp::Recurrence(ffi::scev_loop(self), self.operands()),
             _ => ScevOp::Other,
         }
     }
@@ -222,51 +189,15 @@ impl Evolution {
         ffi::se_sub(self, left, right).0
     }
 
-    pub fn mul(self, left: Scev, right: Scev) -> Scev {
-        assert!(left.ty() == right.ty() && left.ty().is_int());
-        ffi::se_mul(self, left, right)
-    }
-
-    pub fn udiv(self, left: Scev, right: Scev) -> Scev {
-        assert!(left.ty() == right.ty() && left.ty().is_int());
-        ffi::se_udiv(self, left, right)
-    }
-
-    pub fn extreme(self, which: Extreme, left: Scev, right: Scev) -> Scev {
-        assert!(left.ty() == right.ty());
-        let kind = match which {
-            Extreme::UMax => ffi::ScevKind::UMax,
-            Extreme::SMax => ffi::ScevKind::SMax,
-            Extreme::UMin => ffi::ScevKind::UMin,
-            Extreme::SMin => ffi::ScevKind::SMin,
-            Extreme::SequentialUMin => ffi::ScevKind::SequentialUMin,
-        };
-        ffi::se_extreme(self, kind, left, right)
-    }
-
     /// Truncates an integer, or extends it by `extension`, which is `SExt` or `ZExt`.
     pub fn resize(self, extension: Opcode, scev: Scev, to: Type) -> Scev {
         assert!(scev.ty().is_int() && to.is_int());
         ffi::se_resize(self, scev, to, extension == Opcode::SExt)
     }
 
-    /// `start + step * iteration`, with no promise about wrapping.
-    pub fn recurrence(self, start: Scev, step: Scev, l: Loop) -> Scev {
-        ffi::se_recurrence(self, start, step, l)
-    }
-
     pub fn at_iteration(self, recurrence: Scev, iteration: Scev) -> Option<Scev> {
         assert!(matches!(recurrence.op(), ScevOp::Recurrence(..)) && iteration.ty().is_int());
         ffi::se_at_iteration(self, recurrence, iteration).0
-    }
-
-    pub fn pointer_base(self, pointer: Scev) -> Scev {
-        ffi::se_pointer_base(self, pointer)
-    }
-
-    /// An expression that is equal inside the loop, and shows what its guards imply.
-    pub fn with_guards(self, scev: Scev, l: Loop) -> Scev {
-        ffi::se_with_guards(self, scev, l)
     }
 }
 
@@ -279,10 +210,6 @@ impl Evolution {
     /// `None` for all but integers of up to 64 bits.
     pub fn bounds(self, scev: Scev) -> Option<Bounds> {
         (scev.ty().int_bits()? <= 64).then(|| ffi::se_bounds(self, scev))
-    }
-
-    pub fn holds(self, test: Predicate, left: Scev, right: Scev) -> bool {
-        left.ty() == right.ty() && ffi::se_holds(self, test, left, right)
     }
 
     /// Also uses the branches that lead to `place`, which can take long.

@@ -3,7 +3,7 @@
 //! Each answer holds unless the value is poison. `false` means that it is unknown.
 
 use super::handle::handle;
-use super::{Context, Inst, Predicate, Type, Value};
+use super::{Context, Inst, Type, Value};
 
 /// The least and greatest values of an integer of up to 64 bits, read both ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,10 +50,8 @@ mod ffi {
         fn known_bits(a: AnalysesRef, value: Value, place: Inst, zeros: &mut u64, ones: &mut u64);
         fn known_bounds(a: AnalysesRef, value: Value, place: Inst) -> Bounds;
         fn known_non_negative(a: AnalysesRef, value: Value, place: Inst) -> bool;
-        fn known_non_zero(a: AnalysesRef, value: Value, place: Inst) -> bool;
         fn known_defined(a: AnalysesRef, value: Value, place: Inst) -> bool;
         fn known_not_poison(a: AnalysesRef, value: Value, place: Inst) -> bool;
-        fn known_test(a: AnalysesRef, test: Predicate, l: Value, r: Value, at: Inst) -> MaybeValue;
         fn known_simpler(a: AnalysesRef, inst: Inst) -> MaybeValue;
         fn known_loadable(a: AnalysesRef, at: Value, ty: Type, alignment: u64, place: Inst)
         -> bool;
@@ -83,10 +81,6 @@ impl Context {
         value.ty().is_int() && ffi::known_non_negative(self.analyses, value, place)
     }
 
-    pub fn is_non_zero(&self, value: Value, place: Inst) -> bool {
-        value.ty().is_int() && ffi::known_non_zero(self.analyses, value, place)
-    }
-
     /// The calls of `llvm.assume` that speak of the value, anywhere in the function.
     pub fn assumptions_about(&self, value: Value) -> impl Iterator<Item = Inst> {
         let all = 0..ffi::assumption_count(self.analyses, value);
@@ -110,12 +104,6 @@ impl Context {
 
     pub fn is_never_poison(&self, value: Value, place: Inst) -> bool {
         ffi::known_not_poison(self.analyses, value, place)
-    }
-
-    /// The result of comparing two integers or pointers, if it is always the same.
-    pub fn decide(&self, test: Predicate, left: Value, right: Value, place: Inst) -> Option<bool> {
-        assert!(left.ty() == right.ty());
-        Some(ffi::known_test(self.analyses, test, left, right, place).0?.as_u64()? != 0)
     }
 
     /// An existing value that can replace the instruction.

@@ -297,10 +297,6 @@ impl Location {
         unsafe { LLVMDILocationGetLine(self.raw()) }
     }
 
-    pub fn column(self) -> u32 {
-        unsafe { LLVMDILocationGetColumn(self.raw()) }
-    }
-
     /// The place in the user's code into which Rust's or C++'s standard library was inlined.
     pub fn outside_library(self) -> Location {
         let is_library = |at: &Location| {

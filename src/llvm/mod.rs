@@ -49,8 +49,8 @@ pub use builder::Builder;
 pub use context::{Context, Place};
 pub use copies::LoopCopy;
 pub use dominators::Dominators;
-pub use evolution::{Evolution, Expander, Extreme, Scev, ScevOp};
-pub use facts::{Aliases, Bounds, KnownBits};
+pub use evolution::{Evolution, Expander, Scev, ScevOp};
+pub use facts::{Aliases, Bounds};
 pub use host::{
     Analysis, AnalysisEntry, Body, Level, Pass, PassBuilder, Plugin, PluginInfo, Point, Preserved,
 };

@@ -22,10 +22,8 @@ mod ffi {
         fn access_alignment(access: Inst) -> u64;
         fn phi_block(phi: Inst, index: u32) -> Block;
         fn phi_set_block(phi: Inst, index: u32, block: Block);
-        fn phi_remove(phi: Inst, index: u32);
         fn call_intrinsic(call: Inst) -> &'static [u8];
         fn call_has_attribute(call: Inst, name: &str) -> bool;
-        fn call_argument_has_attribute(call: Inst, index: u32, name: &str) -> bool;
     }
 }
 
@@ -40,7 +38,7 @@ pub enum Op {
     Freeze(Value),
     Phi(Phi),
     Gep(Gep),
-    Alloca(Alloca),
+    Alloca,
     Load(Access),
     Store(Access),
     /// A `call`, an `invoke` or a `callbr`.
@@ -75,7 +73,7 @@ impl Value {
             Opcode::Freeze => Op::Freeze(inst.operand(0)),
             Opcode::Phi => Op::Phi(Phi(inst)),
             Opcode::Gep => Op::Gep(Gep(inst)),
-            Opcode::Alloca => Op::Alloca(Alloca(inst)),
+            Opcode::Alloca => Op::Alloca,
             Opcode::Load => Op::Load(Access(inst)),
             Opcode::Store => Op::Store(Access(inst)),
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => Op::Call(Call(inst)),
@@ -118,6 +116,7 @@ macro_rules! view {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name(pub(super) Inst);
 
+        #[allow(dead_code, reason = "not every view is needed as a value")]
         impl $name {
             pub fn value(self) -> Value {
                 *self.0
@@ -132,6 +131,7 @@ macro_rules! view {
             }
         }
 
+        #[allow(dead_code, reason = "some views are only reached through `op`")]
         impl Value {
             pub fn $cast(self) -> Option<$name> {
                 matches!(self.opcode(), $opcodes).then_some($name(Inst(self.0)))
@@ -167,12 +167,6 @@ impl Phi {
     pub fn set_incoming_block(self, index: usize, predecessor: Block) {
         assert!(index < self.operands().len());
         ffi::phi_set_block(*self, index as u32, predecessor);
-    }
-
-    /// Removes one input. The others may change places.
-    pub fn remove_incoming(self, index: usize) {
-        assert!(index < self.operands().len());
-        ffi::phi_remove(*self, index as u32);
     }
 }
 
@@ -268,12 +262,6 @@ impl Call {
     /// Whether the call or its callee has this function attribute, such as `convergent`.
     pub fn has_attribute(self, name: &str) -> bool {
         ffi::call_has_attribute(*self, name)
-    }
-
-    /// Whether the call or its callee gives an argument this attribute, such as `readonly`.
-    pub fn argument_has_attribute(self, index: usize, name: &str) -> bool {
-        index < self.arguments().len()
-            && ffi::call_argument_has_attribute(*self, index as u32, name)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the target can do, and at what cost.
 
 use super::handle::handle;
-use super::{Inst, Opcode, Type};
+use super::{Opcode, Type};
 
 handle! {
     Target = "gp::Target"
@@ -24,13 +24,11 @@ mod ffi {
             scale: i64,
             space: u32,
         ) -> bool;
-        fn target_adds_immediate(target: Target, immediate: i64) -> bool;
         fn target_truncates_freely(target: Target, from: Type, to: Type) -> bool;
         fn target_masks(target: Target, lane: Type, alignment: u64, space: u32) -> bool;
         fn target_registers(target: Target, vector: bool) -> u32;
         fn target_vector_bits(target: Target) -> u32;
         fn target_arithmetic_cost(target: Target, opcode: Opcode, ty: Type) -> u32;
-        fn target_cost(target: Target, inst: Inst) -> u32;
     }
 }
 
@@ -43,10 +41,6 @@ impl Target {
     /// Whether one access can address `register + offset + scale * register`.
     pub fn folds_address(self, accessed: Type, offset: i64, scale: i64, space: u32) -> bool {
         ffi::target_folds(self, accessed, offset, scale, space)
-    }
-
-    pub fn adds_immediate(self, immediate: i64) -> bool {
-        ffi::target_adds_immediate(self, immediate)
     }
 
     pub fn truncates_freely(self, from: Type, to: Type) -> bool {
@@ -76,10 +70,5 @@ impl Target {
     pub fn arithmetic_cost(self, opcode: Opcode, ty: Type) -> u32 {
         assert!(opcode.is_binary());
         ffi::target_arithmetic_cost(self, opcode, ty)
-    }
-
-    /// A blend of size and latency, in LLVM's units; 0 if the instruction is free.
-    pub fn cost(self, inst: Inst) -> u32 {
-        ffi::target_cost(self, inst)
     }
 }

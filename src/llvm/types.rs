@@ -9,7 +9,7 @@ use inkwell::types::AsTypeRef;
 use super::handle::handle;
 
 handle! {
-    Type = "gp::Type", MaybeType = "gp::MaybeType"
+    Type = "gp::Type"
 }
 
 handle! {
@@ -35,7 +35,6 @@ mod ffi {
         fn layout_is_non_integral(layout: Layout, ty: Type) -> bool;
         fn layout_is_legal_int(layout: Layout, bits: u64) -> bool;
         fn layout_widest_legal_int(layout: Layout) -> u32;
-        fn layout_stack_alignment(layout: Layout) -> u64;
     }
 }
 
@@ -182,10 +181,6 @@ impl Types {
         Type::from_raw(self.0.void_type().as_type_ref())
     }
 
-    pub fn pointer(self, address_space: u32) -> Type {
-        Type::from_raw(unsafe { LLVMPointerTypeInContext(self.0.raw(), address_space) })
-    }
-
     pub(super) fn context(self) -> inkwell::llvm_sys::prelude::LLVMContextRef {
         self.0.raw()
     }
@@ -247,9 +242,5 @@ impl Layout {
     /// 0 if the layout names no legal integer.
     pub fn widest_legal_int(self) -> u32 {
         ffi::layout_widest_legal_int(self)
-    }
-
-    pub fn stack_alignment(self) -> Option<u64> {
-        Some(ffi::layout_stack_alignment(self)).filter(|&bytes| bytes != 0)
     }
 }

@@ -61,7 +61,7 @@ fn is_time_loop(cx: &Context, l: Loop) -> bool {
                 && inst.is_speculatable()
         }
         Op::Load(access) | Op::Store(access) => access.is_simple(),
-        Op::Other | Op::Alloca(_) => !inst.has_side_effects() && !inst.opcode().is_terminator(),
+        Op::Other | Op::Alloca => !inst.has_side_effects() && !inst.opcode().is_terminator(),
         _ => true,
     };
     let is_counted = |each: Loop| {

@@ -44,7 +44,7 @@ impl Effect {
             Op::Load(access) => Ok(Effect::Load(access)),
             Op::Store(access) => Ok(Effect::Store(access)),
             Op::Call(call) => Effect::of_call(call),
-            Op::Alloca(_) => Err(Why::Unsupported.at(inst)),
+            Op::Alloca => Err(Why::Unsupported.at(inst)),
             Op::Other if inst.is_atomic() => Err(Why::Volatile.at(inst)),
             Op::Other if inst.opcode().is_terminator() => Err(Why::Tangled.at(inst)),
             Op::Other if inst.may_read_memory() || inst.has_side_effects() || inst.is_eh_pad() => {

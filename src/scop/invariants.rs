@@ -170,7 +170,7 @@ impl<'a> Invariants<'a> {
             Op::Call(call) if inst.is_speculatable() && !inst.may_read_memory() => {
                 call.arguments().collect()
             }
-            Op::Call(_) | Op::Alloca(_) | Op::Other => return None,
+            Op::Call(_) | Op::Alloca | Op::Other => return None,
             _ => inst.operands().collect(),
         };
         let operands =

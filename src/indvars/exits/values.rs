@@ -6,7 +6,7 @@ use super::{
 };
 use crate::indvars::edits::{Edits, Visit, dependents};
 use crate::indvars::shape::{Exit, Shape};
-use crate::llvm::{Context, Extreme, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
+use crate::llvm::{Context, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
 
 /// The most users of a value that are searched for one that the loop needs.
 const MAX_USERS: usize = 32;
@@ -70,7 +70,7 @@ fn last_value(shape: &Shape, exit: &Exit, value: Inst, edits: &mut Edits) -> Opt
         }
         _ => None,
     })?;
-    let is_free = matches!(last.op(), ScevOp::Constant(_) | ScevOp::Unknown(_));
+    let is_free = matches!(last.op(), ScevOp::Constant | ScevOp::Unknown(_));
     (evolution.is_invariant(last, l) && (is_free || !is_needed)).then_some(last)
 }
 
@@ -80,7 +80,7 @@ fn may_spread_poison(cx: &Context, shape: &Shape, value: Scev) -> bool {
     parts(value, |_| true).any(|part| {
         let ScevOp::Recurrence(l, [start, steps @ ..]) = part.op() else { return false };
         let passes_poison_on = |each: Scev| match each.op() {
-            ScevOp::Extreme(which, _) => which != Extreme::SequentialUMin,
+            ScevOp::SequentialUMin => false,
             op => !matches!(op, ScevOp::Recurrence(..)),
         };
         let is_risky = |each: Scev| {

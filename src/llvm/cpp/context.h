@@ -67,7 +67,4 @@ inline void inst_free(Inst I) { I->deleteValue(); }
 inline Block context_split_block(AnalysesRef A, Inst Place) {
   return SplitBlock(Place->getParent(), Place, A->liveDominators(), A->liveLoops(), A->memory());
 }
-inline Block context_split_edge(AnalysesRef A, Block From, Block To) {
-  return SplitEdge(From, To, A->liveDominators(), A->liveLoops(), A->memory());
-}
 } // namespace gp

@@ -35,30 +35,15 @@ inline Scev se_after(Evolution E, Scev S, Loop L) {
 }
 inline Scev se_add(Evolution E, Scev A, Scev B) { return E->getAddExpr(A, B); }
 inline MaybeScev se_sub(Evolution E, Scev A, Scev B) { return computed(E->getMinusSCEV(A, B)); }
-inline Scev se_mul(Evolution E, Scev A, Scev B) { return E->getMulExpr(A, B); }
-inline Scev se_udiv(Evolution E, Scev A, Scev B) { return E->getUDivExpr(A, B); }
-inline Scev se_extreme(Evolution E, ScevKind Kind, Scev A, Scev B) {
-  SmallVector<Scev, 2> Operands{A, B};
-  return Kind == scSequentialUMinExpr ? E->getSequentialMinMaxExpr(Kind, Operands)
-                                      : E->getMinMaxExpr(Kind, Operands);
-}
 inline Scev se_resize(Evolution E, Scev S, Type To, bool IsSigned) {
   return IsSigned ? E->getTruncateOrSignExtend(S, To) : E->getTruncateOrZeroExtend(S, To);
-}
-inline Scev se_recurrence(Evolution E, Scev Start, Scev Step, Loop L) {
-  return E->getAddRecExpr(Start, Step, L, SCEV::FlagAnyWrap);
 }
 inline MaybeScev se_at_iteration(Evolution E, Scev S, Scev Iteration) {
   return computed(cast<SCEVAddRecExpr>(S)->evaluateAtIteration(Iteration, *E));
 }
-inline Scev se_pointer_base(Evolution E, Scev S) { return E->getPointerBase(S); }
-inline Scev se_with_guards(Evolution E, Scev S, Loop L) { return E->applyLoopGuards(S, L); }
 inline bool se_is_invariant(Evolution E, Scev S, Loop L) { return E->isLoopInvariant(S, L); }
 inline Bounds se_bounds(Evolution E, Scev S) {
   return {E->getSignedRange(S), E->getUnsignedRange(S)};
-}
-inline bool se_holds(Evolution E, Predicate P, Scev A, Scev B) {
-  return E->isKnownPredicate(P, A, B);
 }
 inline bool se_holds_at(Evolution E, Predicate P, Scev A, Scev B, Inst Place) {
   return E->isKnownPredicateAt(P, A, B, Place);

@@ -22,17 +22,11 @@ inline Bounds known_bounds(AnalysesRef A, Value V, Inst Place) {
 inline bool known_non_negative(AnalysesRef A, Value V, Inst Place) {
   return isKnownNonNegative(V, A->query(Place));
 }
-inline bool known_non_zero(AnalysesRef A, Value V, Inst Place) {
-  return isKnownNonZero(V, A->query(Place));
-}
 inline bool known_defined(AnalysesRef A, Value V, Inst Place) {
   return isGuaranteedNotToBeUndefOrPoison(V, A->assumptions(), Place, A->dominators());
 }
 inline bool known_not_poison(AnalysesRef A, Value V, Inst Place) {
   return isGuaranteedNotToBePoison(V, A->assumptions(), Place, A->dominators());
-}
-inline MaybeValue known_test(AnalysesRef A, Predicate P, Value L, Value R, Inst Place) {
-  return simplifyICmpInst(P, L, R, A->query(Place));
 }
 inline MaybeValue known_simpler(AnalysesRef A, Inst I) {
   return simplifyInstruction(I, A->query(I));

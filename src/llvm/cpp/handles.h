@@ -42,7 +42,6 @@ using AnalysesRef = struct Analyses *;
 using MaybeValue = Value;
 using MaybeInst = Inst;
 using MaybeBlock = Block;
-using MaybeType = Type;
 using MaybeLocation = Location;
 using MaybeLoop = Loop;
 using MaybeScev = Scev;

@@ -13,7 +13,6 @@ inline uint64_t access_alignment(Inst I) { return getLoadStoreAlignment(I).value
 
 inline Block phi_block(Inst I, uint32_t N) { return cast<PHINode>(I)->getIncomingBlock(N); }
 inline void phi_set_block(Inst I, uint32_t N, Block B) { cast<PHINode>(I)->setIncomingBlock(N, B); }
-inline void phi_remove(Inst I, uint32_t N) { cast<PHINode>(I)->removeIncomingValue(N, false); }
 
 inline Bytes call_intrinsic(Inst I) {
   Intrinsic::ID Id = cast<CallBase>(I)->getIntrinsicID();
@@ -23,9 +22,5 @@ inline bool call_has_attribute(Inst I, rust::Str Name) {
   auto *Call = cast<CallBase>(I);
   auto Kind = Attribute::getAttrKindFromName(ref(Name));
   return Kind ? Call->hasFnAttr(Kind) : Call->hasFnAttr(ref(Name));
-}
-inline bool call_argument_has_attribute(Inst I, uint32_t N, rust::Str Name) {
-  auto Kind = Attribute::getAttrKindFromName(ref(Name));
-  return Kind && cast<CallBase>(I)->paramHasAttr(N, Kind);
 }
 } // namespace gp

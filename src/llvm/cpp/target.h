@@ -14,7 +14,6 @@ inline bool target_diverges(Target T) { return T->hasBranchDivergence(); }
 inline bool target_folds(Target T, Type Accessed, int64_t Offset, int64_t Scale, uint32_t Space) {
   return T->isLegalAddressingMode(Accessed, nullptr, Offset, true, Scale, Space);
 }
-inline bool target_adds_immediate(Target T, int64_t N) { return T->isLegalAddImmediate(N); }
 inline bool target_truncates_freely(Target T, Type From, Type To) {
   return T->isTruncateFree(From, To);
 }
@@ -30,8 +29,5 @@ inline uint32_t target_vector_bits(Target T) {
 }
 inline uint32_t target_arithmetic_cost(Target T, Opcode O, Type Of) {
   return number(T->getArithmeticInstrCost(unsigned(O), Of));
-}
-inline uint32_t target_cost(Target T, Inst I) {
-  return number(T->getInstructionCost(I, TargetTransformInfo::TCK_SizeAndLatency));
 }
 } // namespace gp

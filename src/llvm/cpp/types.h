@@ -21,8 +21,4 @@ inline bool layout_is_non_integral(Layout L, Type T) {
 }
 inline bool layout_is_legal_int(Layout L, uint64_t Bits) { return L->isLegalInteger(Bits); }
 inline uint32_t layout_widest_legal_int(Layout L) { return L->getLargestLegalIntTypeSizeInBits(); }
-inline uint64_t layout_stack_alignment(Layout L) {
-  MaybeAlign Alignment = L->getStackAlignment();
-  return Alignment ? Alignment->value() : 0;
-}
 } // namespace gp
