@@ -12,7 +12,7 @@ use super::model::{Scop, Statement};
 use super::numbers::Numbers;
 use super::survey::Survey;
 use super::{Scops, limits};
-use crate::llvm::{Context, Inst, Loop, Op};
+use crate::llvm::{Context, Inst, Loop, Op, Opcode, Value};
 
 /// How many loads may turn out to be unsafe before the loops, each at the cost of a new attempt.
 const MOST_PINNED: usize = 4;
@@ -164,10 +164,29 @@ impl Finder<'_> {
             else {
                 break;
             };
+            if self.is_optional(first, next) {
+                break;
+            }
             line.items.extend(way);
             last = next;
         }
         Ok(line)
+    }
+
+    /// Whether more than a small size may skip one loop on the way to another. The later one then
+    /// needs a region of its own, or it would run as the old code whenever the first is skipped.
+    fn is_optional(&self, first: Loop, next: Loop) -> bool {
+        let dominators = self.cx.dominators();
+        let fork = dominators.depth(dominators.common(first.header(), next.header()));
+        let above = std::iter::successors(dominators.parent(first.header()), |&each| {
+            dominators.parent(each)
+        });
+        above.take_while(|&block| dominators.depth(block) >= fork).take(limits::BLOCKS).any(
+            |block| match block.terminator().op() {
+                Op::Branch(test, ..) => !tests_a_size(test, 3),
+                op => matches!(op, Op::Switch(_)),
+            },
+        )
     }
 
     fn attempt(&mut self, line: &Line) -> Result<Scop> {
@@ -193,6 +212,21 @@ impl Finder<'_> {
                 _ => return built.map_err(|declined| unsafe_load.unwrap_or(declined)),
             }
         }
+    }
+}
+
+/// Whether a condition looks like the guard of a loop, rather than a flag or a parity.
+fn tests_a_size(test: Value, steps: usize) -> bool {
+    match test.op() {
+        Op::ICmp(predicate, left, _) => {
+            !predicate.is_equality()
+                || left.opcode() != Opcode::And && left.ty().is_int() && !left.has_one_use()
+        }
+        Op::Binary(..) | Op::Select(..) | Op::Freeze(_) if steps > 0 => {
+            let mut parts = test.as_inst().into_iter().flat_map(|inst| inst.operands());
+            parts.all(|part| part.is_constant() || tests_a_size(part, steps - 1))
+        }
+        _ => false,
     }
 }
 
