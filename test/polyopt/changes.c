@@ -17,6 +17,16 @@ KERNEL void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
   }
 }
 
+// CHECK-LABEL: off_diagonal:
+// CHECK-SAME: Vectorised
+KERNEL void off_diagonal(int n, int mode, double c[n][n], double a[n][n]) {
+  FOR(j, 0, n) FOR(i, 0, n) {
+    if (mode != 7 && i != j)
+      c[i][j] *= 0.5;
+    FOR(k, 0, n) c[i][j] += a[i][k] * a[k][j] / n;
+  }
+}
+
 // CHECK-LABEL: factorise:
 // CHECK-SAME: Split
 KERNEL void factorise(int n, double a[n][n]) {
@@ -117,6 +127,7 @@ int main(void) {
     int n = sizes[at];
     fill(*cells, 3 * 300 * 300);
     product(n, c, a, b);
+    FOR(mode, 6, 9) off_diagonal(n, mode, b, a);
     factorise(n, c);
     two_grids(5, n, a, c);
     FOR(steps, 0, 6) printf("%d\n", swapping(steps, n * n, a, c) == a);

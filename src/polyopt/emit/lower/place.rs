@@ -145,8 +145,20 @@ impl<'a> Placer<'a> {
         if parts.is_empty() {
             return Ok(None);
         }
-        let part = parts.iter().find(covers).ok_or(Unfit::Shape)?;
-        let domain = self.solver.simplify([&domain[..], part].concat(), &[]);
+        let mut source = source.clone();
+        let hull = match parts.iter().find(covers) {
+            Some(part) => part.clone(),
+            None if source.guard.is_some() => return Err(Unfit::Shape),
+            // The loops run over all that the parts have in common, and a guard picks the instances.
+            None => {
+                source.guard = Some(source.exprs.len());
+                source.exprs.push(Expr::Within(source.domain.clone()));
+                let is_common =
+                    |c: &&Affine| parts.iter().all(|part| self.solver.implies(&[context, part], c));
+                parts.iter().flatten().filter(is_common).cloned().collect()
+            }
+        };
+        let domain = self.solver.simplify([domain, hull].concat(), &[]);
         let statement = self.statement(source, &path, placed);
         let piece = Piece { origin: piece.statement, statement: Rc::new(statement), domain, path };
         self.check(&piece)?;
@@ -155,11 +167,10 @@ impl<'a> Placer<'a> {
 
     fn statement(
         &self,
-        source: &Statement,
+        mut statement: Statement,
         path: &[(Affine, Kind)],
         placed: impl Fn(&Affine) -> Affine,
     ) -> Statement {
-        let mut statement = source.clone();
         let place = |form: &mut Affine| *form = placed(form);
         for access in statement.reads.iter_mut().chain([&mut statement.write]) {
             access.subscripts.iter_mut().for_each(place);
