@@ -36,7 +36,7 @@ use crate::pass::{Declared, FunctionPass, Param};
 use crate::scop::{Scop, Scops, solver};
 
 /// How many times faster a plan must be expected to run.
-const LEAST_GAIN: f64 = 1.3;
+const LEAST_GAIN: f64 = 1.5;
 /// The cycles that a nest of known size must take.
 const LEAST_CYCLES: f64 = 1000.0;
 const MAX_STATEMENTS: usize = 48;

@@ -112,6 +112,17 @@ KERNEL void already_fast(int n, double a[n][n], double b[n][n]) {
   FOR(i, 0, n) FOR(j, 0, n) a[i][j] += b[i][j];
 }
 
+// The total cannot stay in a register, and LLVM vectorises the rows as they are.
+// CHECK-LABEL: skips_zeros:
+// CHECK-NOT: Jammed
+KERNEL void skips_zeros(int n, double c[n][n], double a[n][n], double b[n][n]) {
+  FOR(k, 0, n) FOR(i, 0, n) {
+    double factor = a[i][k];
+    if (factor != 0)
+      FOR(j, 0, n) c[i][j] += factor * b[k][j];
+  }
+}
+
 // CHECK-LABEL: protected_by_pragma: Pragma{{$}}
 KERNEL void protected_by_pragma(int n, double y[n], double a[n][n]) {
   FOR(j, 0, n)

@@ -24,6 +24,8 @@ const STREAMS: f64 = 32.0;
 const STREAM_START: f64 = 160.0;
 /// The cycles from a store to a load of the same cell.
 const FORWARDING: f64 = 5.0;
+/// The cycles that finding one lane's cell and moving it in or out of a vector take.
+const LANE_MOVE: f64 = 1.0;
 /// The cycles that starting a loop takes.
 const LOOP_START: f64 = 4.0;
 
@@ -308,7 +310,7 @@ impl Search<'_> {
                     demand.held += share * count * (shape.lanes / 2.0).min(4.0);
                     share * (plain * 1.6 + 0.4 * shape.lanes.log2())
                 }
-                Some(_) => shape.lanes * (plain + 0.4),
+                Some(_) => shape.lanes * (plain + LANE_MOVE),
             };
             let is_packed =
                 |head: &&Head| head.packs.contains(&Pack { statement: id, read: index });
@@ -323,7 +325,10 @@ impl Search<'_> {
             } else if inwards == Motion::Strided && trips > STREAMS && !inner.is_lockstep() {
                 demand.stalls += count;
             }
-            if inwards == Motion::Still {
+            if in_lockstep && statement.guard.is_some() && access.array == statement.write.array {
+                // A cell that may not be written cannot stay in a register.
+                demand.memory += count * each * 3.0;
+            } else if inwards == Motion::Still {
                 demand.stalls += count * each / trips;
                 demand.held += if is_write { count } else { 0.0 };
             } else {
