@@ -20,6 +20,7 @@ mod neighbours;
 mod plan;
 mod report;
 mod schedule;
+mod skips;
 mod unswap;
 mod verdict;
 
@@ -140,6 +141,9 @@ impl PolyOpt {
         }
         if scop.statements.len() > MAX_STATEMENTS || scop.depth() > MAX_DEPTH {
             return Err(Declined::TooComplex);
+        }
+        if !self.always && scop.statements.iter().any(|each| skips::may_skip_loops(scop, each)) {
+            return Err(Declined::Skips);
         }
         let mut scop = scop.clone();
         let expanded = expand::expand_accumulators(&mut scop);

@@ -22,6 +22,7 @@ pub enum Declined {
     /// The `llvm.loop` setting that forbids a change.
     Pragma(&'static str),
     Small,
+    Skips,
     TooComplex,
     NoGain {
         gain: f64,
@@ -43,6 +44,7 @@ impl Declined {
         match self {
             Declined::Pragma(_) => "Pragma",
             Declined::Small => "Small",
+            Declined::Skips => "Skips",
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => "TooComplex",
             Declined::NoGain { obstacle: Some(_), .. } => "Dependence",
             Declined::NoGain { .. } => "NoGain",
@@ -54,6 +56,7 @@ impl Declined {
     pub fn text(&self, scop: &Scop) -> String {
         match self {
             Declined::Pragma(setting) => format!("a pragma sets {setting}"),
+            Declined::Skips => "a condition may skip most runs of an inner loop".into(),
             Declined::Small => "it does too little work to gain".into(),
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => {
                 "it has too many statements or dependences".into()

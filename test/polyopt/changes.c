@@ -112,9 +112,7 @@ KERNEL void already_fast(int n, double a[n][n], double b[n][n]) {
   FOR(i, 0, n) FOR(j, 0, n) a[i][j] += b[i][j];
 }
 
-// The total cannot stay in a register, and LLVM vectorises the rows as they are.
-// CHECK-LABEL: skips_zeros:
-// CHECK-NOT: Jammed
+// CHECK-LABEL: skips_zeros: Skips{{$}}
 KERNEL void skips_zeros(int n, double c[n][n], double a[n][n], double b[n][n]) {
   FOR(k, 0, n) FOR(i, 0, n) {
     double factor = a[i][k];
