@@ -33,9 +33,8 @@ extern "C" fn llvmGetPassPluginInfo() -> llvm::PluginInfo {
 
 /// Runs when the library is loaded, ahead of the bridge's constructors: nothing may call the wrong
 /// LLVM, and lld parses `-mllvm` options before it calls any plugin.
-#[cfg(not(test))]
 #[used]
-#[unsafe(link_section = ".init_array.00101")]
+#[cfg_attr(not(test), unsafe(link_section = ".init_array.00101"))]
 static ON_LOAD: extern "C" fn() = {
     extern "C" fn on_load() {
         llvm::require_our_version();

@@ -1,4 +1,4 @@
-// A store in the loops may clear the size that guards a pointer, which the test must not then follow.
+// A store in the loops may clear the size that guards a pointer, so the test must not follow it.
 // RUN: %same_output -O2 -geppasses-always %s | FileCheck %s
 // RUN: %same_output -O3 -geppasses-always %s | FileCheck %s
 // CHECK: 0 0
