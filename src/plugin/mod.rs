@@ -34,7 +34,7 @@ impl Plugin for Geppasses {
             !disabled.iter().any(|each| name.starts_with(each))
         };
         let passes = pipeline::at(point, level).iter().copied().filter(is_on);
-        Ok(passes.flat_map(pipeline::with_prerequisite).collect::<Vec<_>>().join(","))
+        Ok(passes.collect::<Vec<_>>().join(","))
     }
 
     fn names(&self) -> Vec<(&'static str, &'static CStr)> {

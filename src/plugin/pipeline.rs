@@ -32,11 +32,6 @@ pub fn at(point: Point, level: Level) -> &'static [&'static str] {
     }
 }
 
-/// A nest needs a preheader for its run-time test. The next loop pass would make one anyway.
-pub fn with_prerequisite(pass: &str) -> impl Iterator<Item = &str> {
-    (pass == "rust-polyopt").then_some("loop-simplify").into_iter().chain([pass])
-}
-
 /// LLVM runs no clean-up between our loop passes and its vectoriser, so this one does, in the
 /// functions where a pass has asked for it.
 #[derive(Default)]
