@@ -87,11 +87,7 @@ fn may_rest_on_old_values(id: InvariantId, place: &Place, numbers: &Numbers, wal
     let (invariants, aliases) = (&numbers.invariants, numbers.cx.aliases());
     let time = |inst: &Inst| walk.places.get(inst).map_or(0, |place| place.time);
     let is_before = |inst: &Inst, later: Time| !place.is_certain || time(inst) < later;
-    let writes = walk.effects.iter().filter_map(|&(inst, effect)| match effect {
-        Effect::Store(store) => Some((inst, store.pointer())),
-        Effect::Fill(fill) => Some((inst, fill.target)),
-        _ => None,
-    });
+    let writes = walk.effects.iter().filter_map(|&(inst, effect)| Some((inst, effect.target()?)));
     let loads = invariants.hazards.iter().filter(|each| *each.0 != id);
     let loads = loads.filter_map(|(_, hazard)| Some((hazard.cell?.base, &hazard.insts)));
     let loads = loads.flat_map(|(base, insts)| insts.iter().map(move |&inst| (base, inst)));

@@ -33,6 +33,15 @@ pub enum Errno {
 }
 
 impl Effect {
+    /// Where a store or a fill writes.
+    pub fn target(self) -> Option<Value> {
+        match self {
+            Effect::Store(store) => Some(store.pointer()),
+            Effect::Fill(fill) => Some(fill.target),
+            _ => None,
+        }
+    }
+
     pub fn of(inst: Inst, layout: Layout) -> Result<Effect> {
         match inst.op() {
             Op::Load(access) | Op::Store(access) if !access.is_simple() => {

@@ -47,11 +47,7 @@ impl<'a> Invariants<'a> {
     /// `pinned` stay where they are. Nothing is taken from `claimed` blocks, which may be replaced.
     pub fn new(cx: &'a Context, flow: &Flow, pinned: &[Inst], claimed: &Claimed) -> Self {
         let blocks = flow.line.items.iter().flat_map(|item| item.blocks());
-        let written = |inst| match Effect::of(inst, cx.layout()) {
-            Ok(Effect::Store(store)) => Some((inst, store.pointer())),
-            Ok(Effect::Fill(fill)) => Some((inst, fill.target)),
-            _ => None,
-        };
+        let written = |inst| Some((inst, Effect::of(inst, cx.layout()).ok()?.target()?));
         let candidates = blocks.flat_map(|block| block.instructions());
         let candidates =
             candidates.filter(|inst| matches!(inst.opcode(), Opcode::Store | Opcode::Call));

@@ -89,12 +89,8 @@ pub fn prepare(cx: &Context, scop: &Scop, plan: &Plan) -> Result<Program, Unfit>
 
 /// Writes all the programs of a function. No analysis is valid afterwards.
 pub fn emit(cx: &Context, programs: Vec<Program>, may_outline: bool) {
-    let mut old: Vec<Loop> =
-        programs.iter().flat_map(|each| each.scop.region.loops.clone()).collect();
-    while let Some(l) = old.pop() {
-        l.set_hint(DONE, 1);
-        old.extend(l.children());
-    }
+    let outermost = programs.iter().flat_map(|each| each.scop.region.loops.iter().copied());
+    outermost.flat_map(super::nest_of).for_each(|l| l.set_hint(DONE, 1));
     write::replace(cx, &programs, may_outline);
 }
 
