@@ -16,6 +16,8 @@ from bench.tools import Arg, BenchError, Finished, execute, in_turns, llvm, prog
 _PASS_TOTAL = re.compile(r"Total [^ <]+(<.*)?")
 # What a pipeline runs around the pass that it names.
 _PLUMBING = re.compile(r"Adaptor$|PassManager|Proxy|^(LoopSimplify|LCSSA|Verifier)Pass$")
+# Smaller differences in a process's peak say nothing, so they count as this much.
+_NOISE_BYTES = 2**20
 
 
 def opt(options: Options, pipeline: str, module: Path, *flags: Arg) -> Finished:
@@ -103,23 +105,30 @@ def scaling(
     """Prints how time and memory grow with ten times the input.
 
     A shape is a function from a size to the text of an IR module, and the smaller size.
-    Memory is the process's peak beyond that for an empty module, so it includes the IR.
+    The pass's own memory is the process's peak beyond that of a run which only reads the module.
+    Memory with the IR is the peak beyond that for an empty module.
     """
-    columns = ("shape", "n", "time at n", "time at 10n", "time growth", "memory growth")
-    table = Table(f"Growth of {pipeline} with ten times the input", *columns)
+    times = ("time at n", "time at 10n", "time growth")
+    memory = ("own MiB at n", "at 10n", "own growth", "growth with the IR")
+    table = Table(f"Growth of {pipeline} with ten times the input", "shape", "n", *times, *memory)
     with scratch() as folder:
-        module = folder / "input.ll"
+        source, module = folder / "input.ll", folder / "input.bc"
 
-        def measure(text: str) -> Cost:
-            module.write_text(text)
-            return costs(options, [pipeline], module)[0]
+        def measure(text: str) -> tuple[Cost, int]:
+            # The parser of text frees much, which would hide what the pass allocates.
+            source.write_text(text)
+            execute(llvm("llvm-as"), "-disable-verify", source, "-o", module)
+            idle = opt(options, "no-op-module", module, "-disable-verify", "-disable-output")
+            return costs(options, [pipeline], module)[0], idle.peak_bytes
 
-        idle = measure("").peak_bytes
+        empty = measure("")[0].peak_bytes
         for name, (generate, size) in shapes.items():
             if options.selects(name):
                 progress(f"{name}, {size} and {10 * size}")
-                small, large = measure(generate(size)), measure(generate(10 * size))
-                memory = Ratio((large.peak_bytes - idle) / max(small.peak_bytes - idle, 1))
-                time = Ratio(large.seconds / small.seconds)
-                table.add(name, size, small.seconds, large.seconds, time, memory)
+                runs = [measure(generate(each)) for each in (size, 10 * size)]
+                seconds = [run.seconds for run, _ in runs]
+                own = [max(run.peak_bytes - idle, _NOISE_BYTES) / 2**20 for run, idle in runs]
+                whole = [max(run.peak_bytes - empty, _NOISE_BYTES) for run, _ in runs]
+                time, *growth = (Ratio(large / small) for small, large in (seconds, own, whole))
+                table.add(name, size, *seconds, time, *own, *growth)
     table.show()
