@@ -5,13 +5,15 @@ use std::{env, fs, path::PathBuf, process::Command};
 fn main() {
     println!("cargo::rerun-if-changed=src/llvm");
     println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+    // A debug build keeps the assertions in LLVM's headers, which a release host has compiled out.
+    let has_assertions = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some();
     cxx_build::bridges(bridges())
         .file("src/llvm/cpp/host.cpp")
         .include("src/llvm/cpp")
         .flag(format!("-isystem{}", llvm_config("--includedir")))
         .std("c++17")
         .flags(["-fno-rtti", "-fno-exceptions", "-fvisibility-inlines-hidden"])
-        .define("NDEBUG", None)
+        .flag(if has_assertions { "-UNDEBUG" } else { "-DNDEBUG" })
         .debug(false)
         .compile("bridge");
     weaken_eager_references();

@@ -45,12 +45,15 @@ for variable in ("HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_
         config.environment[variable] = os.environ[variable]
 
 quoted = shlex.quote(str(plugin))
+checks = ["dom-info", "loop-info", "loop-lcssa", "memoryssa", "scev", "analysis-invalidation"]
+verifiers = " ".join(f"-verify-{name}" for name in ["each", *checks])
+config.environment["VERIFIERS"] = verifiers
 stock_rustc = "rustc --edition=2021 -Ccodegen-units=1"
 # lit substitutes in this order, so a name must come before any that it starts with.
 config.substitutions += [
     ("%plugin", quoted),
     ("%root", shlex.quote(str(root))),
-    ("%opt", f"opt -load-pass-plugin={quoted} -verify-each"),
+    ("%opt", f"opt -load-pass-plugin={quoted} {verifiers}"),
     ("%clangxx", f"clang++ -fpass-plugin={quoted} -fverify-intermediate-code"),
     ("%clang", f"clang -fpass-plugin={quoted} -fverify-intermediate-code"),
     ("%rustc", f"env RUSTC_BOOTSTRAP=1 {stock_rustc} -Zverify-llvm-ir -Zllvm-plugins={quoted}"),

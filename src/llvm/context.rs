@@ -85,7 +85,7 @@ impl From<Loop> for Place {
 pub struct Context {
     pub(super) analyses: AnalysesRef,
     pass: &'static CStr,
-    shared: Rc<Shared>,
+    pub(super) shared: Rc<Shared>,
     wants_remarks: bool,
     erased: RefCell<Vec<Inst>>,
 }

@@ -1,7 +1,7 @@
-//! Giving a loop other versions, from inside a loop pass.
+//! Copying a loop: unrolling it, or giving it other versions from inside a loop pass.
 //!
-//! Build the new blocks where nothing reaches them yet, with [`Context::copy_loop`] and
-//! [`Loops::new_loop`]. Then [`Context::enter_version`] links them in and makes every analysis true.
+//! Build a version where nothing reaches it yet, with [`Context::copy_loop`] and
+//! [`Loops::new_loop`]. Then [`Context::enter_version`] links it in and makes every analysis true.
 
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,7 @@ mod ffi {
         fn copies_in_loop_pass(a: AnalysesRef) -> bool;
         fn copies_enqueue(a: AnalysesRef, sibling: Loop);
         fn copies_set_unlikely(branch: Inst);
+        fn context_unroll(a: AnalysesRef, l: Loop, count: u32);
     }
 }
 
@@ -170,5 +171,13 @@ impl Context {
         branch(&Builder::before(jump), next);
         self.erase(jump);
         ffi::copies_add_edge(self.dominators(), from, to);
+    }
+}
+
+impl Context {
+    /// Repeats a loop's body, with the iterations that are left over outside it. Dominators, loops
+    /// and ScalarEvolution stay true. Not for loop passes.
+    pub fn unroll(&self, l: Loop, count: u32) {
+        ffi::context_unroll(self.analyses, l, count);
     }
 }

@@ -18,6 +18,7 @@ mod ffi {
         fn call_touches_only_errno(call: Inst) -> bool;
         fn call_reads_only_arguments(call: Inst) -> bool;
         fn does_the_same(one: Inst, other: Inst) -> bool;
+        fn call_is_no_builtin(call: Inst) -> bool;
         fn call_has_bundles(call: Inst) -> bool;
     }
 }
@@ -45,7 +46,7 @@ impl Call {
     /// The callee's name, if it means what it does in the C library.
     pub fn library_name(self) -> Option<String> {
         let callee = self.callee().filter(|callee| callee.blocks().next().is_none())?;
-        (!self.has_attribute("nobuiltin")).then(|| callee.name().to_string())
+        (!ffi::call_is_no_builtin(*self)).then(|| callee.name().to_string())
     }
 
     /// Whether it reads no memory, and writes none but `errno`.

@@ -11,6 +11,7 @@ use bitflags::bitflags;
 use super::context::AnalysesRef;
 use super::handle::handle;
 use super::loops::MaybeLoop;
+use super::verify::{self, Check};
 use super::{Context, Loop};
 
 pub use ffi::{Level, Point};
@@ -53,6 +54,7 @@ mod ffi {
         fn parse(self: &Registration, text: &str, out: &mut Vec<RustPass>);
         fn pipeline(self: &Registration, point: Point, level: Level) -> String;
         fn names(self: &Registration) -> Vec<Names>;
+        fn set_walks_call_graph(self: &Registration, is_walking: bool);
         fn analysis_class(self: &Registration, slot: usize) -> &str;
         fn analyse(self: &Registration, slot: usize, analyses: AnalysesRef) -> Box<RustResult>;
 
@@ -181,7 +183,8 @@ impl PluginInfo {
 
 impl PassBuilder {
     pub fn register(self, plugin: Box<dyn Plugin>) {
-        let shared = Shared { analyses: plugin.analyses(), ..Shared::default() };
+        let (analyses, checks) = (plugin.analyses(), verify::requested());
+        let shared = Shared { analyses, checks, ..Shared::default() };
         ffi::host_register(self, Box::new(Registration { plugin, shared: Rc::new(shared) }));
     }
 }
@@ -191,7 +194,10 @@ impl PassBuilder {
 pub(super) struct Shared {
     pub has_failed: Cell<bool>,
     pub needs_clean_up: Cell<bool>,
+    /// Whether a `cgscc(...)` pipeline is running.
+    pub walks_call_graph: Cell<bool>,
     analyses: Vec<AnalysisEntry>,
+    checks: Vec<&'static Check>,
 }
 
 impl Shared {
@@ -254,6 +260,10 @@ impl Registration {
             .collect()
     }
 
+    fn set_walks_call_graph(&self, is_walking: bool) {
+        self.shared.walks_call_graph.set(is_walking);
+    }
+
     /// Empty for a slot that is not in use.
     fn analysis_class(&self, slot: usize) -> &str {
         self.shared.analyses.get(slot).map_or("", |entry| entry.class)
@@ -298,10 +308,16 @@ impl RustPass {
     }
 
     fn run(&self, analyses: AnalysesRef, l: MaybeLoop) -> u8 {
-        let run = |cx: &Context| match &self.pass.body {
-            Body::Function(run) => run(cx),
-            Body::Loop(run) => run(cx, l.0.expect("a loop pass is in a loop pass manager")),
-            Body::CleanUp(_) => Preserved::ALL,
+        let run = |cx: &Context| {
+            let kept = match &self.pass.body {
+                Body::Function(run) => run(cx),
+                Body::Loop(run) => run(cx, l.0.expect("a loop pass is in a loop pass manager")),
+                Body::CleanUp(_) => Preserved::ALL,
+            };
+            for check in &self.shared.checks {
+                check.enforce(cx, kept, self.is_loop_pass());
+            }
+            kept
         };
         self.shared.guard(analyses, self.pass.name, run).bits()
     }

@@ -3,7 +3,7 @@
 use std::{fmt, iter};
 
 use super::handle::handle;
-use super::{Block, Location, Value};
+use super::{Block, Inst, Location, Value};
 
 handle! {
     /// A function's forest of loops.
@@ -22,6 +22,7 @@ mod ffi {
         type Loop = super::Loop;
         type MaybeLoop = super::MaybeLoop;
         type Block = crate::llvm::Block;
+        type Inst = crate::llvm::Inst;
         type MaybeBlock = crate::llvm::block::MaybeBlock;
         type MaybeLocation = crate::llvm::inst::MaybeLocation;
 
@@ -38,6 +39,7 @@ mod ffi {
         fn loop_location(l: Loop) -> MaybeLocation;
         fn loop_hint(l: Loop, name: &str, value: &mut i64) -> bool;
         fn loop_set_hint(l: Loop, name: &str, value: u32);
+        fn latch_add_hint(latch: Inst, name: &str);
     }
 }
 
@@ -134,6 +136,13 @@ impl Loop {
 
     pub fn set_hint(self, name: &str, value: u32) {
         ffi::loop_set_hint(self, name, value);
+    }
+}
+
+impl Inst {
+    /// Sets hints on the loop that this branch closes, which no analysis need know yet.
+    pub fn set_loop_hints(self, names: &[&str]) {
+        names.iter().for_each(|name| ffi::latch_add_hint(self, name));
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::inst::MaybeInst;
 use super::{
-    Access, Alloca, Builder, Call, Context, Function, Inst, Layout, Op, Opcode, Type, TypeKind,
-    Use, Value,
+    Access, Alloca, Builder, Call, Context, Dominators, Function, Inst, Layout, Op, Opcode, Type,
+    TypeKind, Use, Value,
 };
 
 #[cxx::bridge(namespace = "gp")]
@@ -15,6 +15,7 @@ mod ffi {
         type Inst = crate::llvm::Inst;
         type AnalysesRef = crate::llvm::context::AnalysesRef;
         type MaybeInst = crate::llvm::inst::MaybeInst;
+        type Dominators = crate::llvm::Dominators;
         type Layout = crate::llvm::Layout;
         type Value = crate::llvm::Value;
         type Type = crate::llvm::Type;
@@ -36,6 +37,8 @@ mod ffi {
         fn build_insert_leaf(b: BuilderRef, aggregate: Value, leaf: Value, path: &[u32]) -> Value;
         fn insertion_path(insertion: Inst) -> &'static [u32];
         fn layout_field_at(layout: Layout, structure: Type, offset: u64) -> u32;
+        fn alloca_is_promotable(alloca: Inst) -> bool;
+        fn allocas_promote(dominators: Dominators, allocas: &[Inst]);
         fn block_fork(condition: Value, place: Inst, weighed: MaybeInst) -> Inst;
     }
 }
@@ -167,5 +170,17 @@ impl Use {
     pub fn drop_from_assume(self) {
         assert!(self.user().as_call().and_then(Call::intrinsic) == Some("llvm.assume"));
         ffi::assume_drop_operand(self.user(), self.index() as u32);
+    }
+}
+
+impl Dominators {
+    /// Turns into registers those of these stack objects that are only loaded and stored whole.
+    /// Handles to them and to their accesses are void afterwards. Gives the others.
+    pub fn promote(self, allocas: &[Inst]) -> Vec<Inst> {
+        let is_promotable =
+            |each: &Inst| each.as_alloca().is_some() && ffi::alloca_is_promotable(*each);
+        let (whole, others): (Vec<_>, _) = allocas.iter().copied().partition(is_promotable);
+        ffi::allocas_promote(self, &whole);
+        others
     }
 }

@@ -9,7 +9,7 @@
 //! | read and edit IR | `value`, `inst`, `op` (typed views), `block`, `types`, `constant`, `builder` |
 //! | erase, remark, reach analyses | `context` |
 //! | ask analyses | `dominators`, `loops`, `evolution`, `facts`, `frequency`, `target` |
-//! | join a host | `host`, `options`, `annotations`, `version` |
+//! | join a host | `host`, `options`, `annotations`, `version`, `verify` |
 //!
 //! A topic is one file here, with its own `#[cxx::bridge]` and a header of the same name in
 //! `cpp/`. `build.rs` finds it. Names of forwarders are unique across all topics.
@@ -33,6 +33,7 @@ mod memory;
 mod op;
 mod opcode;
 mod options;
+mod outline;
 mod records;
 mod target;
 #[cfg(test)]
@@ -42,6 +43,7 @@ mod tests;
 mod types;
 mod value;
 mod vectors;
+mod verify;
 mod version;
 
 pub use block::{Block, Function};

@@ -1,11 +1,14 @@
 //! Options on LLVM's command line, which `-mllvm` reaches.
 
+pub(super) use ffi::option_is_given;
+
 #[cxx::bridge(namespace = "gp")]
 mod ffi {
     unsafe extern "C++" {
         include!("options.h");
         fn option_register(name: &'static str, help: &'static str);
         fn option_values(name: &str) -> Vec<String>;
+        fn option_is_given(name: &str) -> bool;
     }
 }
 

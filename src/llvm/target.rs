@@ -53,6 +53,11 @@ impl Target {
         ffi::target_masks(self, access.accessed_type(), access.alignment(), space)
     }
 
+    /// The same for any access to such lanes in the default address space.
+    pub fn masks_lanes(self, lane: Type, alignment: u64) -> bool {
+        ffi::target_masks(self, lane, alignment, 0)
+    }
+
     pub fn scalar_registers(self) -> u32 {
         ffi::target_registers(self, false)
     }

@@ -132,3 +132,59 @@ fn a_panic_ends_the_compilation_and_names_the_pass_and_function() {
         assert!(errors.contains(expected), "{errors}");
     }
 }
+
+#[test]
+fn stale_analyses_are_noticed() {
+    let ir = "define void @f(i1 %c) {
+        entry:
+          br label %head
+        head:
+          %marker = freeze i1 %c
+          br i1 %marker, label %body, label %end
+        body:
+          br i1 %c, label %head, label %end
+        end:
+          ret void
+        }";
+    run(ir, |cx| {
+        let failed = || {
+            let checks = verify::CHECKS[..2].iter().filter(|check| !(check.holds)(cx));
+            checks.map(|check| check.option).collect::<Vec<_>>()
+        };
+        let (head, tree, _) = (named(cx, "marker").block(), cx.dominators(), cx.loops());
+        let [body, end] = [0, 1].map(|index| head.successors().nth(index).unwrap());
+        assert!(failed().is_empty());
+        head.set_successor(1, body);
+        body.set_successor(0, end);
+        assert_eq!(failed(), ["verify-dom-info", "verify-loop-info"]);
+        tree.recalculate(cx.function());
+        assert_eq!(failed(), ["verify-loop-info"]);
+    });
+}
+
+#[test]
+fn no_address_in_a_global_becomes_an_argument_or_a_result() {
+    for (base, result, is_outlined) in
+        [("%p", "null", true), ("@g", "null", false), ("%p", "%next", false)]
+    {
+        let ir = format!(
+            "@g = internal global [9 x i8] zeroinitializer
+            define ptr @f(ptr %p, i64 %i) {{
+              %cell = getelementptr i8, ptr {base}, i64 %i
+              br label %part
+            part:
+              %next = getelementptr i8, ptr %cell, i64 1
+              store i8 0, ptr %next
+              br label %end
+            end:
+              ret ptr {result}
+            }}"
+        );
+        let text = run(&ir, |cx| {
+            if cx.function().name() == "f" {
+                Function::outline(&[named(cx, "next").block()], &[], "part");
+            }
+        });
+        assert_eq!(text.contains("@f.part"), is_outlined);
+    }
+}

@@ -2,11 +2,14 @@
 
 #include "analyses.h"
 #include "llvm/Analysis/MemorySSA.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
 
 namespace gp {
 inline void copies_copy_blocks(AnalysesRef A, Slice<Block> Originals, Block Before,
@@ -57,5 +60,14 @@ inline void copies_enqueue(AnalysesRef A, Loop Sibling) { A->Updater->addSibling
 inline void copies_set_unlikely(Inst Branch) {
   MDNode *Weights = MDBuilder(Branch->getContext()).createUnlikelyBranchWeights();
   Branch->setMetadata(LLVMContext::MD_prof, Weights);
+}
+inline void context_unroll(AnalysesRef A, Loop L, uint32_t Count) {
+  auto *All = A->get<LoopAnalysis>();
+  auto *E = A->get<ScalarEvolutionAnalysis>();
+  simplifyLoop(L->getOutermostLoop(), A->dominators(), All, E, A->assumptions(), nullptr, false);
+  formLCSSARecursively(*L->getOutermostLoop(), *A->dominators(), All, E);
+  UnrollLoopOptions Options{Count, false, true, true, true, false, nullptr, 4};
+  UnrollLoop(L, Options, All, E, A->dominators(), A->assumptions(), A->get<TargetIRAnalysis>(),
+             nullptr, true);
 }
 } // namespace gp

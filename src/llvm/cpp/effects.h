@@ -39,5 +39,6 @@ inline bool call_reads_only_arguments(Inst Call) {
 inline bool does_the_same(Inst A, Inst B) {
   return A->isSameOperationAs(B) && A->hasSameSubclassOptionalData(B);
 }
+inline bool call_is_no_builtin(Inst Call) { return cast<CallBase>(Call)->isNoBuiltin(); }
 inline bool call_has_bundles(Inst Call) { return cast<CallBase>(Call)->hasOperandBundles(); }
 } // namespace gp

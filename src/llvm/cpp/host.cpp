@@ -163,6 +163,19 @@ void register_extensions(PassBuilder &Builder, const SharedPlugin &Plugin) {
       [=](auto &To, auto O) { ExtendModule(Point::Last, To, O); });
 }
 
+void register_instrumentation(PassInstrumentationCallbacks &Callbacks, const SharedPlugin &Plugin) {
+  for (const Names &Each : (*Plugin)->names())
+    Callbacks.addClassToPassName(ref(Each.class_name), ref(Each.name));
+  auto Watch = [=](bool IsStart) {
+    return [=](StringRef Class, auto &&...) {
+      if (Class == "ModuleToPostOrderCGSCCPassAdaptor")
+        (*Plugin)->set_walks_call_graph(IsStart);
+    };
+  };
+  Callbacks.registerBeforeNonSkippedPassCallback(Watch(true));
+  Callbacks.registerAfterPassCallback(Watch(false));
+}
+
 // LLVM tells analyses apart by their C++ types, so ours take numbered slots.
 template <size_t N> struct Slot {
   struct Result {
@@ -209,8 +222,7 @@ void host_register(PassBuilderRef Builder, rust::Box<Registration> Registered) {
     Manager.registerPass([&] { return Slot<1>{Plugin}; });
   });
   if (auto *Instrumentation = Builder->getPassInstrumentationCallbacks())
-    for (const Names &Each : (*Plugin)->names())
-      Instrumentation->addClassToPassName(ref(Each.class_name), ref(Each.name));
+    register_instrumentation(*Instrumentation, Plugin);
 }
 
 const RustResult &host_result(AnalysesRef A, size_t N) {

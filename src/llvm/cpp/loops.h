@@ -27,4 +27,11 @@ inline bool loop_hint(Loop L, rust::Str Name, int64_t &Number) {
 inline void loop_set_hint(Loop L, rust::Str Name, uint32_t Number) {
   addStringMetadataToLoop(L, std::string(Name).c_str(), Number);
 }
+inline void latch_add_hint(Inst Latch, rust::Str Name) {
+  LLVMContext &C = Latch->getContext();
+  auto *One = ConstantAsMetadata::get(ConstantInt::get(llvm::Type::getInt32Ty(C), 1));
+  MDNode *Hint = MDNode::get(C, {MDString::get(C, ref(Name)), One});
+  MDNode *Old = Latch->getMetadata(LLVMContext::MD_loop);
+  Latch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(C, Old, {}, {Hint}));
+}
 } // namespace gp

@@ -6,6 +6,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 namespace gp {
 inline uint32_t type_least_lanes(Type T) {
@@ -79,5 +80,14 @@ inline Inst block_fork(Value Condition, Inst Place, MaybeInst Weighed) {
   Inst Then, Else;
   SplitBlockAndInsertIfThenElse(Condition, Place->getIterator(), &Then, &Else, Weights);
   return Head->getTerminator();
+}
+inline bool alloca_is_promotable(Inst Object) {
+  return isAllocaPromotable(cast<AllocaInst>(Object));
+}
+inline void allocas_promote(Dominators Tree, Slice<Inst> Objects) {
+  SmallVector<AllocaInst *> All;
+  for (Inst Object : Objects)
+    All.push_back(cast<AllocaInst>(Object));
+  PromoteMemToReg(All, *Tree);
 }
 } // namespace gp

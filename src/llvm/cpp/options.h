@@ -16,4 +16,8 @@ inline rust::Vec<rust::String> option_values(rust::Str Name) {
       Values.push_back(copy(Each));
   return Values;
 }
+inline bool option_is_given(rust::Str Name) {
+  cl::Option *Option = cl::getRegisteredOptions().lookup(ref(Name));
+  return Option && Option->getNumOccurrences();
+}
 } // namespace gp

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::Writer;
 use super::checks::Test;
-use crate::llvm::{Block, Builder, Context, Function, Inst, Opcode, Value};
+use crate::llvm::{Block, Builder, Context, Function, Inst, Value};
 use crate::pass::FINISHED;
 use crate::polyopt::emit::Program;
 use crate::scop::LiveOut;
@@ -21,12 +21,7 @@ use crate::scop::LiveOut;
 pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
     // First, because splitting one region's entry may move the source of another's exit.
     let joins: Vec<Block> = programs.iter().map(|each| split_exit(each.scop.region.exit)).collect();
-    let is_funclet = |block: Block| {
-        block
-            .instructions()
-            .any(|inst| matches!(inst.opcode(), Opcode::CatchPad | Opcode::CleanupPad))
-    };
-    let outlines = may_outline && !cx.function().blocks().any(is_funclet);
+    let outlines = may_outline && cx.may_outline();
     let (mut nests, mut merged) = (Vec::new(), Vec::new());
     for (program, join) in programs.iter().zip(joins) {
         let entry = program.scop.region.entry;
@@ -72,21 +67,12 @@ pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
     let left: FxHashSet<_> = dominators.promote(&all).into_iter().collect();
     for (blocks, mut objects, bits) in nests {
         objects.retain(|object| left.contains(object));
-        allow_vectors(if outlines { outline(&blocks, &objects) } else { cx.function() }, bits);
+        let outlined = outlines.then(|| Function::outline(&blocks, &objects, "nest")).flatten();
+        if let Some(function) = outlined {
+            function.set_attribute(FINISHED, "");
+        }
+        allow_vectors(outlined.unwrap_or(cx.function()), bits);
     }
-}
-
-/// Moves new loops and their stack objects to a new function.
-fn outline(blocks: &[Block], objects: &[Inst]) -> Function {
-    let move_to = |block: Block| {
-        let first = block.instructions().next().expect("the block has a terminator");
-        objects.iter().for_each(|object| object.move_before(first));
-    };
-    move_to(blocks[0]);
-    let function = Function::outline(blocks, "nest");
-    move_to(function.entry());
-    function.set_attribute(FINISHED, "");
-    function
 }
 
 fn split_exit((from, to): (Block, Block)) -> Block {
