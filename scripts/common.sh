@@ -20,7 +20,7 @@ use_llvm() {
   PATH=$("$llvm_config" --bindir):$PATH
 }
 
-# build_plugin debug|release: builds the plugin, and prints its path.
+# build_plugin debug|checked|release: builds the plugin, and prints its path.
 build_plugin() {
   local profile=${1/debug/dev}
   (

@@ -13,7 +13,7 @@ from pathlib import Path
 from bench.table import Table
 from bench.tools import BenchError, progress, scratch
 from fuzz import reduce
-from fuzz.trial import SOURCES, Outcome, Tools, Trial, build_harness
+from fuzz.trial import SOURCES, Outcome, Tools, Trial, build_harnesses
 
 # A nest takes far longer to compile than the others.
 PROGRAMS_IN_A_FILE = {"addresses": 40, "objects": 40, "counters": 40, "nests": 8}
@@ -37,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--reduce", type=float, default=120, metavar="SECONDS", help="for each failure; 0 skips it")
     add("--stop-after", type=int, default=10, metavar="N", help="failures (default: 10)")
-    add("--plugin", type=Path, help="test this build, not a fresh release one")
+    add("--plugin", type=Path, help="test this build, not a fresh one with assertions")
     arguments = parser.parse_args()
     if unknown := set(arguments.generators) - set(SOURCES):
         parser.error(f"no generator is called {min(unknown)}; there are: {', '.join(SOURCES)}")
@@ -64,13 +64,14 @@ def hunt(arguments: argparse.Namespace, tools: Tools) -> int:
         with scratch() as folder:
             return trial, trial.run(tools, folder)
 
-    programs, rewrites = Counter[str](), Counter[str]()
+    programs, targets, rewrites = Counter[str](), Counter[str](), Counter[str]()
     failures, upstream, reported = 0, 0, time.monotonic()
     planned = trials(arguments.generators or SOURCES, arguments.seed, arguments.programs)
     pool = ThreadPoolExecutor(arguments.jobs)
     try:
         for trial, outcome in pool.map(run, planned):
             programs[trial.generator] += outcome.programs
+            targets[trial.target.name] += outcome.programs
             rewrites += outcome.rewrites
             if outcome.is_upstream:
                 upstream += 1
@@ -92,6 +93,7 @@ def hunt(arguments: argparse.Namespace, tools: Tools) -> int:
 
     for title, heading, counts in (
         ("Programs", "generator", programs),
+        ("Targets", "target", targets),
         ("Rewrites", "kind", rewrites),
     ):
         table = Table(title, heading, "count")
@@ -106,7 +108,7 @@ def main() -> int:
     arguments = parse_arguments()
     try:
         with scratch() as folder:
-            return hunt(arguments, Tools(arguments.plugin.resolve(), build_harness(folder)))
+            return hunt(arguments, Tools(arguments.plugin.resolve(), build_harnesses(folder)))
     except BenchError as error:
         print(f"fuzz: {error}", file=sys.stderr)
         return 2

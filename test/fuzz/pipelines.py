@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from random import Random
 
+from fuzz.targets import Target
+
 # What each pass needs before it, on IR from the front end, to meet the forms that it rewrites.
 _CANONICAL = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
 _ROTATED = f"{_CANONICAL},loop-mssa(licm,loop-rotate,licm),simplifycfg"
@@ -51,7 +53,7 @@ _OPTIONS = {
     "l1-kib": [0, 0, 4],
     "l2-kib": [0, 0, 16],
 }
-_CHECKS = ("-verify-dom-info", "-verify-loop-info", "-verify-loop-lcssa", "-verify-memoryssa")
+_CHECKS = ["dom-info", "loop-info", "loop-lcssa", "memoryssa", "scev"]
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class Pipeline:
     clang_flags: tuple[str, ...]
 
 
-def choose(random: Random, generator: str) -> Pipeline:
+def choose(random: Random, generator: str, target: Target) -> Pipeline:
     """One pass alone, all in a random order, or a default pipeline."""
     options = [f"-geppasses-{name}={random.choice(values)}" for name, values in _OPTIONS.items()]
-    options = random.choice([[], options, options])
-    flags = [random.choice(["-march=native", "-march=native", "-march=x86-64", "-mavx2"])]
+    options = random.choice([[], options, options]) + [f"-verify-{name}" for name in _CHECKS]
+    flags = [random.choice(target.processors)]
     flags += ["-g"] * (random.random() < 0.15)
     mode = random.choices(
         ["alone", "shuffled", "default"], [3, 1, 5 if generator == "nests" else 2]
@@ -83,5 +85,5 @@ def choose(random: Random, generator: str) -> Pipeline:
     steps = [(random.choice(PASSES[name]), random.choice(_FORMS[name])) for name in names]
     text = ",".join(part for step in steps for part in step if part)
     stock = ",".join(before or "no-op-function" for before, _ in steps)
-    checks = ("-verify-each", *_CHECKS)
+    checks = ("-verify-each", "-verify-analysis-invalidation")
     return Pipeline(f"function({text})", f"function({stock})", (*options, *checks), tuple(flags))

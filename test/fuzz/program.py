@@ -45,13 +45,13 @@ class Input:
     fill: str = "BYTES"
 
     def __str__(self) -> str:
-        numbers = ", ".join(f"{number % 2**64}ul" for number in self.numbers)
+        numbers = ", ".join(f"{number % 2**64}ull" for number in self.numbers)
         return f"{{{self.fill}, {self.size}, {{{', '.join(map(str, self.at))}}}, {{{numbers}}}}}"
 
 
 @dataclass(frozen=True)
 class Program:
-    """A function of three pointers and up to six 32-bit or 64-bit integers, that returns a u64."""
+    """A function of three pointers and up to six integers, that returns a u64."""
 
     parameters: str
     body: Sequence[str]
@@ -64,8 +64,10 @@ def source(programs: dict[str, Program]) -> str:
     rows = []
     for name, program in programs.items():
         function = name.replace("-", "_")
-        lines += [f"u64 {function}({program.parameters}) {{", *program.body, "}"]
+        lines += [f"PROGRAM {function}({program.parameters}) {{", *program.body, "}"]
+        numbers = (f"n[{index}]" for index in range(program.parameters.count(",") - 2))
+        lines.append(f"CALLER({function}, {', '.join(numbers)})")
         inputs = ",\n".join(map(str, program.inputs))
         lines.append(f"static const struct input {function}_inputs[] = {{\n{inputs}}};")
-        rows.append(f'{{"{name}", {function}, {len(program.inputs)}, {function}_inputs}},')
+        rows.append(f'{{"{name}", {function}_call, {len(program.inputs)}, {function}_inputs}},')
     return "\n".join([*lines, "const struct program programs[] = {", *rows, "{0}};\n"])

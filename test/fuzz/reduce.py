@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.tools import BenchError, execute, llvm, scratch
-from fuzz.trial import Outcome, Tools, Trial
+from fuzz.trial import DEBUG_INFO_MATTERS, Outcome, Tools, Trial, debug_info_matters
 
 
 def save(trial: Trial, outcome: Outcome, tools: Tools, folder: Path, seconds: float) -> None:
@@ -16,13 +16,13 @@ def save(trial: Trial, outcome: Outcome, tools: Tools, folder: Path, seconds: fl
     with scratch() as work:
         trial = _alone(trial, outcome, tools, work)
     outcome = trial.run(tools, folder)
-    pipeline = [f"-passes={trial.pipeline.text}", *trial.pipeline.options]
-    command = shlex.join([str(llvm("opt")), f"-load-pass-plugin={tools.plugin}", *pipeline])
+    command = shlex.join(trial.opt(tools))
     (folder / "failure.txt").write_text(f"{command} input.ll -S\n\n{outcome.failure}\n")
     if seconds <= 0:
         return
     kind = "crash" if outcome.failure.startswith(str(llvm("opt"))) else "result"
-    test = ["-m", __name__, kind, trial.generator, trial.seed, tools.plugin, tools.harness]
+    kind = "debug" if outcome.failure == DEBUG_INFO_MATTERS else kind
+    test = ["-m", __name__, kind, trial.generator, trial.seed, tools.plugin, tools.harnesses]
     flags = [f"--test={sys.executable}", *(f"--test-arg={word}" for word in test)]
     # It writes each smaller input as it goes, so running out of time loses nothing.
     with contextlib.suppress(BenchError):
@@ -44,8 +44,8 @@ def _still_fails(kind: str, trial: Trial, tools: Tools, module: Path, folder: Pa
         output = trial.optimise(tools, module, folder)
     except BenchError:
         return kind == "crash"
-    if kind == "crash":
-        return False
+    if kind != "result":
+        return kind == "debug" and debug_info_matters(trial.opt(tools), module, folder)
     # Reducing may bring in undefined behaviour; then stock LLVM will seldom agree with itself.
     (folder / "expected.txt").touch()
     expected = trial.results(tools, module, folder)
@@ -53,8 +53,8 @@ def _still_fails(kind: str, trial: Trial, tools: Tools, module: Path, folder: Pa
     return is_sound and trial.results(tools, output, folder) != expected
 
 
-def main(kind: str, generator: str, seed: str, plugin: str, harness: str, module: str) -> int:
-    trial, tools = Trial(generator, int(seed), ()), Tools(Path(plugin), Path(harness))
+def main(kind: str, generator: str, seed: str, plugin: str, harnesses: str, module: str) -> int:
+    trial, tools = Trial(generator, int(seed), ()), Tools(Path(plugin), Path(harnesses))
     with scratch() as folder, contextlib.suppress(BenchError):
         return 0 if _still_fails(kind, trial, tools, Path(module), folder) else 1
     return 1

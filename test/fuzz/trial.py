@@ -7,12 +7,13 @@ from pathlib import Path
 from random import Random
 
 from bench.tools import Arg, BenchError, execute, llvm
-from fuzz import pipelines
+from fuzz import pipelines, targets
 from fuzz.generators import GENERATORS
 from fuzz.program import source
 
 INPUTS = Path(__file__).parent / "Inputs"
 SOURCES = [*GENERATORS, "csmith", "stress"]
+DEBUG_INFO_MATTERS = "the code is not the same after -strip-debug"
 _C_FLAGS = [
     "-w",
     "-fno-strict-aliasing",
@@ -28,8 +29,8 @@ _TIMEOUT = 120
 @dataclass(frozen=True)
 class Tools:
     plugin: Path
-    harness: Path
-    """The object file of Inputs/harness.c."""
+    harnesses: Path
+    """A folder with the object file of Inputs/harness.c for each target."""
 
 
 @dataclass
@@ -60,8 +61,12 @@ class Trial:
         return f"{self.generator}-{self.seed}"
 
     @property
+    def target(self) -> targets.Target:
+        return targets.choose(Random(f"target of {self}"))
+
+    @property
     def pipeline(self) -> pipelines.Pipeline:
-        return pipelines.choose(Random(str(self)), self.generator)
+        return pipelines.choose(Random(str(self)), self.generator, self.target)
 
     def run(self, tools: Tools, folder: Path) -> Outcome:
         """Leaves input.ll, output.bc and the programs' outputs in `folder`."""
@@ -87,6 +92,9 @@ class Trial:
         outcome.programs = len(defined) if self.generator in GENERATORS else 1
         if outcome.failure:
             outcome.is_upstream = self.stock_results(tools, module, folder) != expected
+        elif "-g" in self.pipeline.clang_flags and debug_info_matters(self.opt(tools), module, folder):
+            outcome.failure = DEBUG_INFO_MATTERS
+            outcome.is_upstream = debug_info_matters(self.stock_opt(), module, folder)
         return outcome
 
     def write(self, folder: Path) -> Path:
@@ -101,7 +109,7 @@ class Trial:
             generate = GENERATORS[self.generator]
             program.write_text(source({name: generate(Random(name)) for name in names}))
         unoptimised = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]
-        flags = [*_C_FLAGS, *self.pipeline.clang_flags, *unoptimised]
+        flags = [*_C_FLAGS, *self.target.flags, *self.pipeline.clang_flags, *unoptimised]
         execute(llvm("clang"), *flags, program, "-o", module)
         return module
 
@@ -109,27 +117,33 @@ class Trial:
         """What the unoptimised program prints, or `None` if it runs for too long."""
         if self.generator == "stress":
             return ""
-        traps = [f"-fsanitize={_UNDEFINED}", f"-fsanitize-trap={_UNDEFINED}"]
+        undefined = _UNDEFINED + ",pointer-overflow" * (self.target.name == "i686")
+        traps = [f"-fsanitize={undefined}", f"-fsanitize-trap={undefined}"]
         flags = [*_C_FLAGS, *(traps if self.generator in GENERATORS else [])]
-        executable = self.link(tools, folder, *flags, folder / "program.c")
+        program = self.link(tools, folder, *flags, folder / "program.c")
         try:
-            expected = execute(executable, timeout=2 if self.generator == "csmith" else 60).stdout
+            expected = execute(*program, timeout=2 if self.generator == "csmith" else 60).stdout
         except BenchError:
             return None
         (folder / "expected.txt").write_text(expected)
         return expected
 
+    def opt(self, tools: Tools) -> list[str]:
+        ours = [f"-load-pass-plugin={tools.plugin}", f"-passes={self.pipeline.text}"]
+        return [str(llvm("opt")), *ours, *self.pipeline.options]
+
+    def stock_opt(self) -> list[str]:
+        return [str(llvm("opt")), f"-passes={self.pipeline.stock}"]
+
     def optimise(self, tools: Tools, module: Path, folder: Path, *flags: Arg) -> Path:
         output = folder / "output.bc"
-        ours = [f"-load-pass-plugin={tools.plugin}", f"-passes={self.pipeline.text}"]
-        command = [*ours, *self.pipeline.options, *flags, module, "-o", output]
-        execute(llvm("opt"), *command, timeout=_TIMEOUT)
+        execute(*self.opt(tools), *flags, module, "-o", output, timeout=_TIMEOUT)
         return output
 
     def stock_results(self, tools: Tools, module: Path, folder: Path) -> str | None:
         try:
             output = folder / "stock.bc"
-            execute(llvm("opt"), f"-passes={self.pipeline.stock}", module, "-o", output)
+            execute(*self.stock_opt(), module, "-o", output)
             return self.results(tools, output, folder)
         except BenchError:
             return None
@@ -139,19 +153,32 @@ class Trial:
             return ""
         # The optimising back end is what acts on flags and alignments, but it takes longer.
         level = "-O1" if self.pipeline.text.startswith("default") or self.seed % 4 == 0 else "-O0"
-        executable = self.link(tools, folder, level, "-Xclang", "-disable-llvm-passes", module)
-        return execute(executable, folder / "expected.txt", timeout=_TIMEOUT).stdout
+        program = self.link(tools, folder, level, "-Xclang", "-disable-llvm-passes", module)
+        return execute(*program, folder / "expected.txt", timeout=_TIMEOUT).stdout
 
-    def link(self, tools: Tools, folder: Path, *inputs: Arg) -> Path:
-        harness = [tools.harness] if self.generator in GENERATORS else []
+    def link(self, tools: Tools, folder: Path, *inputs: Arg) -> list[Arg]:
+        """Gives the command that runs the program."""
+        harness = [tools.harnesses / f"{self.target.name}.o"] * (self.generator in GENERATORS)
         executable = folder / "program"
-        linking = ["-fuse-ld=lld", "-lm", "-o", str(executable)]
+        linking = [*self.target.flags, "-fuse-ld=lld", "-lm", "-o", str(executable)]
         execute(llvm("clang"), "-w", *inputs, *harness, *linking, timeout=_TIMEOUT)
-        return executable
+        return [*self.target.runner, executable]
 
 
-def build_harness(folder: Path) -> Path:
-    harness = folder / "harness.o"
-    flags = ["-O2", "-w", "-fno-strict-aliasing", "-c"]
-    execute(llvm("clang"), *flags, INPUTS / "harness.c", "-o", harness)
-    return harness
+def debug_info_matters(opt: list[str], module: Path, folder: Path) -> bool:
+    """Whether the instructions differ without it. That also shows two runs to be alike."""
+
+    def code(*flags: str) -> str:
+        output = folder / "twin.bc"
+        execute(*opt, *flags, module, "-o", output, timeout=_TIMEOUT)
+        text = execute(llvm("opt"), "-passes=strip", "-S", output).stdout
+        return re.sub(r", ![\w.]+ !\d+| *;.*|^!.*\n", "", text, flags=re.MULTILINE).strip()
+
+    return code() != code("-strip-debug")
+
+
+def build_harnesses(folder: Path) -> Path:
+    for name, target in targets.TARGETS.items():
+        flags = [*target.flags, "-O2", "-w", "-fno-strict-aliasing", "-c"]
+        execute(llvm("clang"), *flags, INPUTS / "harness.c", "-o", folder / f"{name}.o")
+    return folder

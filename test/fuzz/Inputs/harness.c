@@ -12,15 +12,13 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 
-typedef u64 entry(void *, void *, void *, i64, i64, i64, i64, i64, i64);
-
 enum { FAILED = 1, SIGNALLED };
 static sigjmp_buf escape;
 static u64 checksum;
 static u8 *arena;
 
 void sink(u64 value) { checksum = (checksum ^ value ^ checksum >> 29) * 0x9e3779b97f4a7c15; }
-void sink_address(const void *in_arena) { sink((u64)in_arena - (u64)arena); }
+void sink_address(const void *in_arena) { sink((size_t)in_arena - (size_t)arena); }
 
 void fail(int code) {
   sink(code);
@@ -72,7 +70,6 @@ static void set_alarm(int milliseconds) {
 }
 
 static void run(entry *function, const struct input *input, int is_reference) {
-  const i64 *n = input->numbers;
   const u32 *at = input->at;
   mprotect(arena, input->bytes, PROT_READ | PROT_WRITE);
   fill(input);
@@ -80,7 +77,7 @@ static void run(entry *function, const struct input *input, int is_reference) {
   int outcome = sigsetjmp(escape, 1);
   if (outcome == 0) {
     set_alarm(is_reference ? 40 : 2000);
-    sink(function(arena + at[0], arena + at[1], arena + at[2], n[0], n[1], n[2], n[3], n[4], n[5]));
+    sink(function(arena + at[0], arena + at[1], arena + at[2], input->numbers));
   }
   set_alarm(0);
   sink(errno);
@@ -89,13 +86,19 @@ static void run(entry *function, const struct input *input, int is_reference) {
   if (outcome == SIGNALLED)
     puts(is_reference ? "undefined" : "crashed or hung");
   else
-    printf("%016lx\n", checksum);
+    printf("%016llx\n", (unsigned long long)checksum);
 }
 
 int main(int argc, char **argv) {
+#ifdef __x86_64__
   // Any 32-bit index, times a small element, stays inside the mapping.
-  const u64 margin = 1ul << 38;
-  u8 *mapping = mmap(0, 2 * margin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const size_t margin = 1ul << 38;
+#else
+  const size_t margin = (1ul << 30) - (1ul << 20);
+#endif
+  // With 32 bits, which addresses overflow depends on the place, so each build asks for the same.
+  u8 *mapping = mmap((void *)(1ul << 30), 2 * margin, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   FILE *expected = argc > 1 ? fopen(argv[1], "r") : NULL;
   if (mapping == MAP_FAILED || (argc > 1 && !expected)) {
     perror("harness");

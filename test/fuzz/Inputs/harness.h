@@ -2,11 +2,11 @@
 typedef signed char i8;
 typedef short i16;
 typedef int i32;
-typedef long i64;
+typedef __INT64_TYPE__ i64;
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
-typedef unsigned long u64;
+typedef __UINT64_TYPE__ u64;
 
 // Add to the checksum.
 void sink(u64 value);
@@ -29,9 +29,18 @@ struct input {
   i64 numbers[6];
 };
 
+typedef u64 entry(void *, void *, void *, const i64 *numbers);
+
+// A program, and an entry that passes it the numbers in the types that it takes.
+#define PROGRAM __attribute__((noinline)) u64
+#define CALLER(name, ...)                                                                          \
+  __attribute__((optnone)) static u64 name##_call(void *a, void *b, void *c, const i64 *n) {       \
+    return name(a, b, c, __VA_ARGS__);                                                             \
+  }
+
 struct program {
   const char *name;
-  void *function;
+  entry *function;
   int input_count;
   const struct input *inputs;
 };

@@ -72,7 +72,7 @@ STATEMENTS = [
     "for (i32 j = 0; j < (i8)m;) { s += A[j]; if (__builtin_add_overflow(j, K, &j)) fail(13); }",
     "{ u32 j = (u8)k; do { if (j > 300) fail(14); s += A[j]; } while (++j < (u8)m); }",
     "for (u64 j = 0; (u8)j < (u8)m && j < 200; j++)"
-    " s += C[j] + __builtin_elementwise_add_sat(j, 9ul);",
+    " s += C[j] + __builtin_elementwise_add_sat(j, (u64)9);",
     "for (u8 *p = (u8 *)A, *e = p + (u8)m, *q = p; p < e; p++) { if (q++ > e) break; s += *p; }",
     "{ T j = k; do s += j * 3; while (++j < k); }",
     "for (u32 j = (u16)m % 999; j; j--) s = s * 0x5851f42d4c957f2d + k;",
