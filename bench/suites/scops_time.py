@@ -1,9 +1,12 @@
 """Compile time of rust-scops: on real programs, which have few nests, and as its input grows."""
 
+from collections.abc import Callable, Mapping
+
 from bench.options import Options
 from bench.passes import compare_on_programs, scaling
 from bench.programs import Stage
 
+Shape = Callable[[int], str]
 ANALYSIS = "require<rust-scops>"
 
 
@@ -64,7 +67,63 @@ def branches(size: int) -> str:
     return _function(_loop("i", _loop("j", body)))
 
 
+def remainders(size: int) -> str:
+    steps = (f"%s{k} = add i64 %r{k}, %i\n%r{k + 1} = and i64 %s{k}, 511\n" for k in range(size))
+    body = "%r0 = add i64 %j, 1\n" + "".join(steps) + _update(0, "i", f"r{size}")
+    return _function(_loop("i", _loop("j", body)))
+
+
+def objects(size: int) -> str:
+    names = (f"@g{k} = global [1000 x [1000 x double]] zeroinitializer\n" for k in range(size))
+    body = "".join(_update(k, "i", "j").replace("%a,", f"@g{k},") for k in range(size))
+    return "".join(names) + _function(_loop("i", _loop("j", body)))
+
+
+def _apart(k: int) -> str:
+    """A nest that a call keeps from joining the next."""
+    nest = _loop(f"i{k}", _loop(f"j{k}", _update(k, f"i{k}", f"j{k}")))
+    return f'call void asm sideeffect "", ""()\n{nest}'
+
+
+def regions(size: int) -> str:
+    return _function("".join(map(_apart, range(size))))
+
+
+def inner_regions(size: int) -> str:
+    return _function(_loop("t", "".join(map(_apart, range(size)))))
+
+
+def _swapping(k: int) -> str:
+    swap = "".join(
+        f"%{own}{k} = phi ptr [%{own}, %t{k}.entry], [%{other}{k}, %t{k}.latch]\n"
+        for own, other in (("a", "b"), ("b", "a"))
+    )
+    step = _update(k, f"j{k}", f"j{k}").replace("%a,", f"%a{k},").replace("%b,", f"%b{k},")
+    return _loop(f"t{k}", swap + _loop(f"j{k}", step))
+
+
+def swaps(size: int) -> str:
+    return _function("".join(map(_swapping, range(size))))
+
+
+def inner_swaps(size: int) -> str:
+    return _function(_loop("s", "".join(map(_swapping, range(size)))))
+
+
+SIZES: dict[Shape, int] = {
+    nesting: 40,
+    statements: 500,
+    chain: 3000,
+    branches: 150,
+    remainders: 30,
+    objects: 300,
+}
+
+
+def named(sizes: Mapping[Shape, int]) -> dict[str, tuple[Shape, int]]:
+    return {shape.__name__: (shape, size) for shape, size in sizes.items()}
+
+
 def run(options: Options) -> None:
     compare_on_programs(options, "polly-custom<scops>", ANALYSIS, Stage.O2)
-    sizes = {nests: 100, nesting: 40, statements: 500, chain: 3000, branches: 150}
-    scaling(options, ANALYSIS, {shape.__name__: (shape, size) for shape, size in sizes.items()})
+    scaling(options, ANALYSIS, named(SIZES | {nests: 100, regions: 100, inner_regions: 100}))

@@ -251,6 +251,11 @@ impl Inst {
         !self.metadata(kind).1.is_null()
     }
 
+    /// Whether both have the same metadata of this kind, or none.
+    pub fn shares_metadata(self, other: Inst, kind: &str) -> bool {
+        self.metadata(kind) == other.metadata(kind)
+    }
+
     /// Makes its metadata of this kind the same as that of `from`, which may have none.
     pub fn copy_metadata(self, from: Inst, kind: &str) {
         let (id, node) = from.metadata(kind);

@@ -34,7 +34,7 @@ use verdict::{Accepted, Declined};
 
 use crate::llvm::{Context, Loop, Preserved};
 use crate::pass::{Declared, FunctionPass, Param};
-use crate::scop::{Scop, Scops, solver};
+use crate::scop::{Affine, Scop, Scops, Statement, solver};
 
 /// How many times faster a plan must be expected to run.
 const LEAST_GAIN: f64 = 1.5;
@@ -42,6 +42,8 @@ const LEAST_GAIN: f64 = 1.5;
 const LEAST_CYCLES: f64 = 1000.0;
 const MAX_STATEMENTS: usize = 48;
 const MAX_DEPTH: usize = 8;
+/// Leaves room for sums, skews and tiles.
+const MAX_BITS: u32 = 44;
 
 const NO_UNROLL: &str = "llvm.loop.unroll.disable";
 /// The `llvm.loop` settings that forbid a change, each with the value that does.
@@ -139,7 +141,8 @@ impl PolyOpt {
         if let Some(setting) = scop.region.loops.iter().find_map(|&each| pragma(each)) {
             return Err(Declined::Pragma(setting));
         }
-        if scop.statements.len() > MAX_STATEMENTS || scop.depth() > MAX_DEPTH {
+        if scop.statements.len() > MAX_STATEMENTS || scop.depth() > MAX_DEPTH || may_overflow(scop)
+        {
             return Err(Declined::TooComplex);
         }
         if !self.always && scop.statements.iter().any(|each| skips::may_skip_loops(scop, each)) {
@@ -190,6 +193,19 @@ impl PolyOpt {
             ..target
         }
     }
+}
+
+/// Whether its numbers are too large to plan with. Solving for the instances that meet may multiply
+/// one number by a factor from each subscript of two accesses.
+fn may_overflow(scop: &Scop) -> bool {
+    let bits = |number: i64| number.unsigned_abs().next_power_of_two().ilog2();
+    let of_factors = |form: &Affine| form.terms.iter().map(|term| bits(term.1)).max().unwrap_or(0);
+    let accesses = || scop.statements.iter().flat_map(Statement::accesses);
+    let growth = accesses().map(|access| access.subscripts.iter().map(of_factors).sum::<u32>());
+    let bounds = scop.statements.iter().flat_map(|each| each.domain.0.iter().flatten());
+    let forms = bounds.chain(accesses().flat_map(|access| &access.subscripts));
+    let largest = forms.map(|form| of_factors(form).max(bits(form.constant))).max();
+    2 * growth.max().unwrap_or(0) + largest.unwrap_or(0) > MAX_BITS
 }
 
 /// A setting, on this loop or one inside it, that forbids a change.

@@ -59,7 +59,7 @@ impl Declined {
             Declined::Skips => "a condition may skip most runs of an inner loop".into(),
             Declined::Small => "it does too little work to gain".into(),
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => {
-                "it has too many statements or dependences".into()
+                "it has too many statements or dependences, or huge strides".into()
             }
             Declined::NoGain { obstacle: Some(Dependence { source, sink, array }), .. } => format!(
                 "{} depends on an earlier iteration of {} through {}, and no other order is faster",

@@ -46,12 +46,16 @@ pub fn add_tables(numbers: &mut Numbers, walk: &Walk, references: &mut Vec<Refer
     if tables.is_empty() {
         return;
     }
+    let (mut entries, mut fixed) = (Vec::new(), Vec::new());
     for reference in references.iter_mut().filter(|each| each.offset.is_some()) {
         if let Base::Invariant(id) = reference.base
             && let Some((table, offset)) = numbers.invariants.loaded_from(id, &numbers.flow)
             && tables.contains(&table)
+            && reference.pointer.ty() == numbers.invariants.value(table).ty()
         {
             reference.base = Base::Row(table, offset.into());
+            let load = numbers.invariants.value(id).as_access();
+            fixed.extend(load.map(|load| (load, reference.place.clone(), table, offset.into())));
         }
     }
     for &(inst, effect) in &walk.effects {
@@ -62,9 +66,16 @@ pub fn add_tables(numbers: &mut Numbers, walk: &Walk, references: &mut Vec<Refer
             && let Some((Base::Invariant(table), offset)) = numbers.locate(load.pointer(), place)
             && tables.contains(&table)
         {
+            entries.push((load, place.clone(), table, offset));
+        }
+    }
+    // A load in the region has its own place, so those come first.
+    for (load, place, table, offset) in entries.into_iter().chain(fixed) {
+        let inst = *load;
+        if references.iter().all(|each| each.inst != inst) {
             references.push(Reference {
                 inst,
-                place: place.clone(),
+                place,
                 pointer: load.pointer(),
                 base: Base::Invariant(table),
                 offset: Some(offset),
@@ -89,7 +100,9 @@ impl Arrays {
             let field = |at: usize| rows(at).map_or(0, |row| row.constant().rem_euclid(entry));
             for group in classes(&group, |a, b| field(a) == field(b)) {
                 let (parts, are_fields) = partition(&group, references, numbers.cx.layout());
-                let family = arrays.list.len();
+                // Rows may start anywhere within one another.
+                let (are_fields, family) =
+                    (are_fields && rows(group[0]).is_none(), arrays.list.len());
                 for part in parts {
                     arrays.families.push(if are_fields { family } else { arrays.list.len() });
                     arrays.add(numbers, references, part, (entry, field(group[0])))?;

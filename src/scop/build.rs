@@ -12,7 +12,7 @@ use super::scalars::add_scalar;
 use super::statements::Statements;
 use super::uses::{self, Uses};
 use super::walk::Walk;
-use super::{align, checks, fills, limits, tidy, tree, twins};
+use super::{align, checks, early, fills, limits, tidy, tree, twins};
 use crate::llvm::Inst;
 
 pub fn build(numbers: &mut Numbers) -> Result<Scop> {
@@ -53,6 +53,10 @@ pub fn build(numbers: &mut Numbers) -> Result<Scop> {
     };
     let on_parameters = checks::on_parameters(&mut scop, numbers, &walk, blame)?;
     let on_overlaps = checks::on_overlaps(&mut scop, numbers, &walk, &arrays, &uses.references)?;
+    let starts_low =
+        |id| early::starts_at_lowest_row(id, &arrays, &uses.references, numbers, &walk);
+    let on_overlaps =
+        checks::order_overlaps(on_overlaps, &scop, starts_low).ok_or(Why::Rows.at(blame))?;
     scop.checks = [on_parameters, on_overlaps].concat();
     scop.context = numbers.prover.context.clone();
     scop.context.retain(|row| {
@@ -137,19 +141,18 @@ fn writes<'a, 'b>(
         }
     }
     memory.writes.sort_by_key(|write| write.place.time);
-    let is_table = |base| {
-        arrays
-            .list
-            .iter()
-            .any(|array| matches!(array.storage, Storage::Rows { table, .. } if table == base))
-    };
+    // Rows are told apart by their place in a table, which is only tested if it is an array's.
+    for &(base, inst) in &memory.numbers.compared_rows {
+        if !(Storage::Memory { base, offset: 0 }).is_table_in(&arrays.list) {
+            return Err(Why::Rows.at(inst));
+        }
+    }
     for Write { cell, inst, .. } in &memory.writes {
         let may_overlap = matches!(Effect::of(*inst, memory.numbers.cx.layout())?, Effect::Fill(fill) if fill.may_overlap);
         if may_overlap && sources[inst][0].array == cell.array {
             return Err(Why::Copy.at(*inst));
         }
-        if matches!(arrays.list[cell.array].storage, Storage::Memory { base, .. } if is_table(base))
-        {
+        if arrays.list[cell.array].storage.is_table_in(&arrays.list) {
             return Err(Why::Rows.at(*inst));
         }
     }

@@ -4,7 +4,7 @@ use super::affine::{Set, Var};
 use super::demand::Need;
 use super::form::{Condition, Form};
 use super::limits;
-use super::numbers::{Number, Numbers, add_needs};
+use super::numbers::{Base, Number, Numbers, add_needs};
 use crate::llvm::{Block, Flags, Op, Opcode, Predicate, Value};
 
 const MOST_CASES: usize = 16;
@@ -167,6 +167,9 @@ impl Numbers<'_> {
         b.form = b.form.resolved(&self.prover, scene.domain);
         if a.base != b.base {
             return None;
+        }
+        if let Some(Base::Row(table, _)) = a.base {
+            self.compared_rows.push((table, scene.block.terminator()));
         }
         if predicate.is_equality() {
             return self.equality(predicate == Predicate::Eq, a.add_scaled(-1, &b)?, bits, scene);

@@ -81,6 +81,8 @@ impl Effect {
         let is_pinned = ["convergent", "noduplicate", "strictfp", "returns_twice"]
             .iter()
             .any(|attribute| call.has_attribute(attribute));
+        // New loops may move to a function of their own.
+        let is_pinned = is_pinned || call.intrinsic().is_some_and(names_the_frame);
         let is_plain = inst.opcode() == Opcode::Call && call.callee().is_some();
         let has_only_values = call.arguments().all(|each| is_value(each.ty()));
         if !is_plain
@@ -106,6 +108,11 @@ impl Effect {
 pub fn is_value(ty: Type) -> bool {
     let lane = ty.scalar();
     lane.is_int() || lane.is_float() || lane.is_pointer()
+}
+
+fn names_the_frame(intrinsic: &str) -> bool {
+    let ends = ["returnaddress", "frameaddress", "localaddress", "sponentry"];
+    ends.iter().any(|end| intrinsic.ends_with(end)) || intrinsic.starts_with("llvm.coro.")
 }
 
 fn is_cell(ty: Type, layout: Layout) -> bool {

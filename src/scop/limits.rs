@@ -14,6 +14,8 @@ pub const SCALARS: usize = 32;
 pub const PARAMETERS: usize = 32;
 /// Convex parts of one domain.
 pub const PARTS: usize = 6;
+/// Quotients of counters inside one another.
+pub const QUOTIENTS: usize = 3;
 /// How far a chain of operands is followed.
 pub const RECURSION: usize = 100;
 /// Steps of the prover for one attempt at a region. A step handles about one constraint.

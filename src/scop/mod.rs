@@ -9,7 +9,8 @@
 //! 4. [`memory`] turns phis and forwarded values into reads again, and [`scalars`] takes the rest;
 //! 5. [`statements`] makes one statement of each write, which [`twins`], [`align`] and [`tidy`]
 //!    bring closer to the source;
-//! 6. [`checks`] turns all that has been [`assume`]d on the way into a run-time test.
+//! 6. [`checks`] turns all that has been [`assume`]d on the way into a run-time test, in which
+//!    [`early`] loads are safe.
 //!
 //! Nothing is taken on trust from `nsw` or `inbounds`: what the [`prover`] cannot prove is tested.
 
@@ -23,6 +24,7 @@ mod conditions;
 mod counters;
 mod decline;
 mod demand;
+mod early;
 mod effects;
 mod fills;
 mod flow;

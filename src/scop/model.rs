@@ -91,6 +91,9 @@ pub enum Check {
     /// The bytes within the extents of two arrays do not overlap. For an array of rows that means
     /// each row in its extent; named twice, its rows must not overlap one another.
     Disjoint(ArrayId, ArrayId),
+    /// The same for an array of rows and several without rows, of which some say how many rows
+    /// there are. A row's pointer may be loaded only once all lower rows have passed.
+    DisjointInOrder(ArrayId, Vec<ArrayId>),
 }
 
 /// Cells of one type. Different subscripts, or different arrays of which one is written, mean
@@ -101,7 +104,7 @@ pub struct Array {
     pub name: String,
     pub storage: Storage,
     pub element: Type,
-    /// The least alignment of any access.
+    /// The least alignment of any access, or 0 if only the run-time test names it.
     pub alignment: u64,
     /// Outermost first. A scalar has none.
     pub dimensions: Vec<Dimension>,
@@ -217,6 +220,24 @@ impl Invariant {
             Invariant::Value(value) => value,
             Invariant::Copy(inst, _) => *inst,
         }
+    }
+}
+
+impl Storage {
+    /// The pointer to its cells, or to its table.
+    pub fn base(self) -> Option<InvariantId> {
+        match self {
+            Storage::Memory { base, .. } | Storage::Rows { table: base, .. } => Some(base),
+            _ => None,
+        }
+    }
+
+    /// Whether it holds the row pointers of one of the arrays.
+    pub fn is_table_in(self, arrays: &[Array]) -> bool {
+        let Storage::Memory { base, .. } = self else { return false };
+        arrays
+            .iter()
+            .any(|each| matches!(each.storage, Storage::Rows { table, .. } if table == base))
     }
 }
 

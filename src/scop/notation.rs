@@ -1,5 +1,7 @@
 //! The parts of a model as text that isl reads.
 
+use itertools::Itertools;
+
 use super::affine::{Affine, Conjunction, Polynomial, Set, Var};
 use super::model::{Access, Check, Invariant, InvariantId, Node, Scop, StatementId};
 use super::text::Names;
@@ -142,6 +144,10 @@ impl Scop {
             Check::Evaluate(id) => format!("evaluate {}", self.invariant_text(id)),
             Check::Disjoint(a, b) if a == b => {
                 format!("the rows of {} do not overlap", self.arrays[a].name)
+            }
+            Check::DisjointInOrder(rows, ref others) => {
+                let others = others.iter().map(|&id| &self.arrays[id].name).join(", ");
+                format!("row by row, {} does not overlap {others}", self.arrays[rows].name)
             }
             Check::Disjoint(a, b) => {
                 format!("{} and {} do not overlap", self.arrays[a].name, self.arrays[b].name)

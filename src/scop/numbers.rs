@@ -45,6 +45,10 @@ pub struct Numbers<'a> {
     pub invariants: Invariants<'a>,
     pub prover: Prover,
     pub params: Vec<InvariantId>,
+    /// The invariant pointers that have been asked about.
+    pub bases: Vec<InvariantId>,
+    /// The tables whose rows have been compared, each with the branch to blame.
+    pub compared_rows: Vec<(InvariantId, Inst)>,
     /// The parameters that the model has come to use.
     pub kept_params: FxHashSet<usize>,
     pub assumed: Assumptions,
@@ -146,6 +150,8 @@ impl<'a> Numbers<'a> {
             flow,
             prover: Prover::new(work),
             params: Vec::new(),
+            bases: Vec::new(),
+            compared_rows: Vec::new(),
             kept_params: FxHashSet::default(),
             assumed: Assumptions::default(),
             edges: FxHashMap::default(),
@@ -254,6 +260,7 @@ impl<'a> Numbers<'a> {
     pub(super) fn opaque(&mut self, value: Value) -> Option<Number> {
         let id = self.invariant(value)?;
         if value.ty().is_pointer() {
+            self.bases.push(id);
             return Some(Number { base: Some(Base::Invariant(id)), ..Form::from(0).into() });
         }
         let index = self.params.iter().position(|&each| each == id).unwrap_or_else(|| {
@@ -296,7 +303,7 @@ impl<'a> Numbers<'a> {
                 Some(l) => self.recurrence(phi, l),
                 None => self.same_input(phi),
             },
-            Op::Load(load) if is_inside && inst.ty().is_pointer() => {
+            Op::Load(load) if is_inside && inst.ty() == load.pointer().ty() => {
                 let Number { form, base, needs } = self.at(load.pointer(), block)?;
                 let Base::Invariant(table) = base? else { return None };
                 let base = Some(Base::Row(table, form.as_plain()?.clone()));
@@ -317,7 +324,7 @@ impl<'a> Numbers<'a> {
         let (block, bits) = (inst.block(), inst.ty().int_bits().filter(|&bits| bits > 1)?);
         let constant = right.as_i64();
         let power =
-            || constant.filter(|n| (0..48.min(i64::from(bits))).contains(n)).map(|n| 1 << n);
+            || constant.filter(|n| (0..48.min(i64::from(bits))).contains(n)).map(|n| 1i64 << n);
         match opcode {
             Opcode::Add => self.at(left, block)?.add_scaled(1, &self.at(right, block)?),
             Opcode::Or if inst.flags().contains(Flags::DISJOINT) => {
@@ -341,7 +348,9 @@ impl<'a> Numbers<'a> {
                 {
                     let low =
                         self.at(low, block)?.read_as(bits - by as u32, opcode == Opcode::AShr)?;
-                    return Number::from(Form::from(0)).add_scaled((1 << by) / power()?, &low);
+                    let scale =
+                        1i64.checked_shl(by as u32 - power()?.ilog2()).filter(|&n| n > 0)?;
+                    return Number::from(Form::from(0)).add_scaled(scale, &low);
                 }
                 let mut dividend = self.at(left, block)?;
                 if let Some(exact) =
@@ -391,6 +400,7 @@ impl<'a> Numbers<'a> {
         let quotient = match dividend.divided_exactly(divisor) {
             Some(quotient) => quotient,
             None if self.prover.depth(dividend.vars()) == 0 => return None,
+            None if self.prover.nesting(dividend.vars()) >= limits::QUOTIENTS => return None,
             None => (&self.prover.quotient(&dividend.as_affine()?, divisor)).into(),
         };
         let result =

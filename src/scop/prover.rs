@@ -86,6 +86,15 @@ impl Prover {
         vars.into_iter().map(|var| self.depth_of(var)).max().unwrap_or(0)
     }
 
+    /// How many quotients lie inside one another in these unknowns.
+    pub fn nesting(&self, vars: impl IntoIterator<Item = Var>) -> usize {
+        let of = |var| match var {
+            Var::Quotient(index) => 1 + self.nesting(self.quotients[index].dividend.vars()),
+            _ => 0,
+        };
+        vars.into_iter().map(of).max().unwrap_or(0)
+    }
+
     /// The parameters that the unknown is made of, with repeats.
     pub fn params_of(&self, var: Var) -> Vec<usize> {
         match var {

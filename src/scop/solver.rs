@@ -95,23 +95,23 @@ impl Solver {
         parts: &[&[Affine]],
         hidden: impl Fn(Var) -> bool,
     ) -> Option<Conjunction> {
-        let system = self.solve(parts, hidden)?;
-        let form = |row: &Row| {
-            let terms = system.unknowns.iter().zip(row.factors).filter(|term| term.1 != 0);
-            let terms = terms.map(|(&var, factor)| (var, factor.into())).collect();
-            let mut form = Affine { terms, constant: row.constant };
-            form.terms.sort_unstable();
-            form
-        };
-        Some(system.rows.iter().map(form).collect())
+        Some(self.solve(parts, hidden)?.constraints())
+    }
+
+    /// Like [`Solver::project`] for one variable. `None` too if a constraint is past the limits.
+    pub fn project_all(&self, constraints: &[Affine], hidden: Var) -> Option<Conjunction> {
+        let system = self.solve(&[constraints], |var| var == hidden)?;
+        system.is_whole.then(|| system.constraints())
     }
 
     fn solve(&self, parts: &[&[Affine]], hidden: impl Fn(Var) -> bool) -> Option<System> {
-        let mut system = System { unknowns: SmallVec::new(), rows: Vec::with_capacity(32) };
+        let mut system =
+            System { unknowns: SmallVec::new(), rows: Vec::with_capacity(32), is_whole: true };
         self.work.set(self.work.get() + parts.iter().map(|part| part.len() as u64).sum::<u64>());
         for constraint in parts.iter().copied().flatten() {
-            if let Some(row) = system.row(constraint) {
-                system.add(row)?;
+            match system.row(constraint) {
+                Some(row) => system.add(row)?,
+                None => system.is_whole = false,
             }
         }
         let columns = system.unknowns.iter().enumerate().filter(|(_, var)| hidden(**var));
@@ -173,9 +173,22 @@ impl Row {
 struct System {
     unknowns: SmallVec<[Var; MAX_UNKNOWNS]>,
     rows: Vec<Row>,
+    /// Whether no constraint has been left out.
+    is_whole: bool,
 }
 
 impl System {
+    fn constraints(&self) -> Conjunction {
+        let form = |row: &Row| {
+            let terms = self.unknowns.iter().zip(row.factors).filter(|term| term.1 != 0);
+            let terms = terms.map(|(&var, factor)| (var, factor.into())).collect();
+            let mut form = Affine { terms, constant: row.constant };
+            form.terms.sort_unstable();
+            form
+        };
+        self.rows.iter().map(form).collect()
+    }
+
     fn row(&mut self, form: &Affine) -> Option<Row> {
         let mut row = Row { constant: form.constant, ..Row::default() };
         for &(var, factor) in &form.terms {
@@ -199,10 +212,12 @@ impl System {
             used.clone().for_each(|at| new.factors[at] /= divisor);
             new.constant = new.constant.div_euclid(divisor.into());
             if used.clone().any(|at| new.factors[at].abs() > MAX_FACTOR) {
+                self.is_whole = false;
                 return Some(());
             }
         }
         if !(-MAX_CONSTANT..=MAX_CONSTANT).contains(&new.constant) {
+            self.is_whole = false;
             return Some(());
         }
         let mut parallel = None;
@@ -216,7 +231,7 @@ impl System {
         match parallel {
             Some(at) => self.rows[at].constant = self.rows[at].constant.min(new.constant),
             None if self.rows.len() < MAX_CONSTRAINTS => self.rows.push(new),
-            None => {}
+            None => self.is_whole = false,
         }
         Some(())
     }

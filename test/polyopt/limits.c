@@ -21,6 +21,17 @@ void long_body(long n, double a[restrict][64], double b[restrict][64]) {
   FOR(i) FOR(j) { FOUR(FOUR(FOUR(STEP))) }
 }
 
+// Solving for the instances that meet could overflow.
+// CHECK: Name: TooComplex
+// CHECK-NEXT: Function: huge_factors
+void huge_factors(long m, char *a) {
+  for (long i = 0; i < 4096; i++)
+    for (long j = 0; j < 4096; j++)
+      for (long k = 0; k < 4; k++)
+        if (k * 0x200000000001 >= i + m)
+          a[i * 0x100001 + j * 0x180000] += a[k];
+}
+
 // CHECK: Name: {{TooComplex|TooLarge}}
 // CHECK-NEXT: Function: deep
 void deep(long n, double a[restrict][64], double b[restrict][64]) {

@@ -31,6 +31,8 @@ pub struct Array {
     pub bytes: i64,
     /// Whether elements lie in memory as lanes do in a vector, with no padding.
     pub is_dense: bool,
+    /// Whether all its accesses have the same `!tbaa`, so that one may stand for another.
+    pub has_one_type: bool,
     pub alignment: u64,
     pub strides: Vec<Polynomial>,
 }

@@ -12,6 +12,8 @@ mod write;
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::plan::Plan;
 use crate::llvm::{Context, Loop, Type, TypeKind};
 use crate::scop::{self, Check, Expr, Invariant, Polynomial, Scop, Statement, Storage, Var};
@@ -68,14 +70,17 @@ pub fn is_done(l: Loop) -> bool {
 pub fn prepare(cx: &Context, scop: &Scop, plan: &Plan) -> Result<Program, Unfit> {
     scop.statements.iter().try_for_each(|statement| check_statement(scop, statement))?;
     for check in &scop.checks {
-        if let Check::Disjoint(a, b) = *check {
-            let mut dimensions = [a, b].into_iter().flat_map(|id| &scop.arrays[id].dimensions);
-            if dimensions.any(|each| each.lowest.is_empty() || each.highest.is_empty()) {
-                return Err(Unfit::Extent);
-            }
+        let arrays = match *check {
+            Check::Disjoint(a, b) => vec![a, b],
+            Check::DisjointInOrder(rows, ref others) => [&others[..], &[rows]].concat(),
+            _ => continue,
+        };
+        let mut dimensions = arrays.into_iter().flat_map(|id| &scop.arrays[id].dimensions);
+        if dimensions.any(|each| each.lowest.is_empty() || each.highest.is_empty()) {
+            return Err(Unfit::Extent);
         }
     }
-    let arrays = scop.arrays.iter().map(|each| array(cx, scop, each)).collect::<Option<_>>();
+    let arrays = (0..scop.arrays.len()).map(|id| array(cx, scop, id)).collect::<Option<_>>();
     let masks = |array: &Array| cx.target().masks_lanes(array.element, array.alignment);
     let lower::Lowered { body, arrays, packed_bytes } =
         lower::lower(scop, plan, arrays.ok_or(Unfit::Type)?, &masks)?;
@@ -115,7 +120,8 @@ fn invariant_type(scop: &Scop, id: usize) -> Type {
     }
 }
 
-fn array(cx: &Context, scop: &Scop, array: &scop::Array) -> Option<Array> {
+fn array(cx: &Context, scop: &Scop, id: scop::ArrayId) -> Option<Array> {
+    let array = &scop.arrays[id];
     let (element, layout) = (array.element, cx.layout());
     let bytes = layout.alloc_size(element)?;
     let home = match array.storage {
@@ -132,6 +138,12 @@ fn array(cx: &Context, scop: &Scop, array: &scop::Array) -> Option<Array> {
     }
     let strides = array.dimensions.iter().map(|each| each.stride.clone()).collect();
     let is_dense = layout.bits(element) == Some(8 * bytes);
-    let (bytes, alignment) = (bytes as i64, array.alignment.max(1));
-    element.can_be_lane().then_some(Array { home, element, bytes, is_dense, alignment, strides })
+    // A masked access may start at a neighbour of the cells that the source touches.
+    let alignment = array.alignment.clamp(1, 1 << bytes.trailing_zeros().min(12));
+    let accesses = scop.statements.iter().flat_map(Statement::accesses);
+    let sources = accesses.filter(|each| each.array == id).filter_map(|each| each.source);
+    let has_one_type = sources.tuple_windows().all(|(a, b)| a.shares_metadata(b, "tbaa"));
+    let bytes = bytes as i64;
+    let array = Array { home, element, bytes, is_dense, has_one_type, alignment, strides };
+    element.can_be_lane().then_some(array)
 }

@@ -22,14 +22,8 @@ pub fn exactly(
         if vars.is_empty() {
             return Some(system);
         }
-        // Past its limits the solver drops constraints.
-        let is_small =
-            |c: &Affine| c.constant.abs() < 1 << 16 && c.terms.iter().all(|t| t.1.abs() < 1 << 13);
-        if system.len() > 20 || !system.iter().all(is_small) {
-            return None;
-        }
         let var = vars.into_iter().find(|&var| leaves_no_gap(&system, var))?;
-        system = solver.project(&[&system], |each| each == var)?;
+        system = solver.project_all(&system, var)?;
     }
 }
 

@@ -104,11 +104,11 @@ impl<'a> Placer<'a> {
 
     /// Adds a dense array with the elements of another.
     pub fn add_array(&mut self, like: ArrayId, home: Home, extents: &[u32]) -> ArrayId {
-        let Array { element, bytes, is_dense, .. } = self.arrays[like];
+        let bytes = self.arrays[like].bytes;
         let stride = |at: usize| extents[at + 1..].iter().fold(bytes, |n, &m| n * i64::from(m));
         let strides = (0..extents.len()).map(|at| stride(at).into()).collect();
         let alignment = 1 << bytes.trailing_zeros().min(6);
-        self.arrays.push(Array { home, element, bytes, is_dense, alignment, strides });
+        self.arrays.push(Array { home, alignment, strides, ..self.arrays[like] });
         self.arrays.len() - 1
     }
 

@@ -1,14 +1,14 @@
 //! The run-time test. It only reads, so the original loops can take over at any point of it.
 
 use super::{Tuning, Writer};
-use crate::llvm::{Block, Inst, Opcode, Predicate, Value};
+use crate::llvm::{Block, Flags, Inst, Opcode, Predicate, Value};
 use crate::polyopt::emit::code::Home;
 use crate::scop::{ArrayId, Check, Invariant, Polynomial, Scop, Var};
 
 /// Parameters that bound loops must lie within this of 0, for the new bounds not to overflow.
 const MAX_PARAMETER: i64 = 1 << 40;
 
-/// The bytes from `low` up to `high`, as offsets or as addresses. At 128 bits they cannot wrap.
+/// The bytes from `low` up to `high`, as offsets or as signed addresses.
 #[derive(Clone, Copy)]
 struct Span {
     low: Value,
@@ -123,8 +123,26 @@ impl Writer<'_> {
                 let (a, b) = if a.rows.is_some() { (b, a) } else { (a, b) };
                 self.are_apart(a, b)
             }
+            Check::DisjointInOrder(rows, ref others) => {
+                self.require(test);
+                return self.require_apart_in_order(rows, others, test);
+            }
         };
         test.conditions.push(holds);
+    }
+
+    /// Leaves for the original loops at the first row that overlaps one of the others.
+    fn require_apart_in_order(&mut self, array: ArrayId, others: &[ArrayId], test: &mut Test) {
+        let whole = |&other: &ArrayId| {
+            let extent = self.extent(other);
+            self.span(extent, self.index.zero())
+        };
+        let others: Vec<Span> = others.iter().map(whole).collect();
+        let extent = self.extent(array);
+        self.each_row(extent, extent.rows.expect("it has rows"), |w, _, row| {
+            test.conditions.extend(others.iter().map(|&other| w.miss(row, other)));
+            w.require(test);
+        });
     }
 
     fn require(&mut self, test: &mut Test) -> Option<Inst> {
@@ -149,8 +167,8 @@ impl Writer<'_> {
     }
 
     fn extent(&mut self, id: ArrayId) -> Extent {
-        let (array, wide) = (&self.program.arrays[id], self.cx.types().int(128));
-        let mut offsets = Span { low: wide.zero(), high: wide.int(array.bytes) };
+        let array = &self.program.arrays[id];
+        let mut offsets = Span { low: self.index.zero(), high: self.index.int(array.bytes) };
         let mut rows = None;
         for dimension in &self.program.scop.arrays[id].dimensions {
             let ends = [(-1, &dimension.lowest), (1, &dimension.highest)].map(|(sign, forms)| {
@@ -162,13 +180,14 @@ impl Writer<'_> {
                 continue;
             }
             let stride = self.polynomial(&dimension.stride);
-            let [low, high] = ends.map(|end| {
-                let [end, stride] = [end, stride].map(|each| self.b.cast(Opcode::SExt, each, wide));
-                self.wrapping_mul(end, stride)
-            });
+            let [low, high] = ends.map(|end| self.wrapping_mul(end, stride));
             offsets.low = self.wrapping_add(offsets.low, low);
             offsets.high = self.wrapping_add(offsets.high, high);
         }
+        // Without any cell, its ends may cross.
+        let length = self.binary(Opcode::Sub, offsets.high, offsets.low, Flags::empty());
+        let is_empty = self.at_most(length, self.index.zero());
+        offsets.high = self.b.select(is_empty, offsets.low, offsets.high);
         Extent { array: id, rows, offsets }
     }
 
@@ -183,7 +202,12 @@ impl Writer<'_> {
         }
         let Span { low, high } = extent.offsets;
         let start = self.b.cast(Opcode::PtrToInt, self.b.freeze(start), low.ty());
-        Span { low: self.wrapping_add(start, low), high: self.wrapping_add(start, high) }
+        // Addresses wrap as the program's do. A span that goes round the end counts as everything.
+        let [low, high] = [low, high].map(|offset| self.wrapping_add(start, offset));
+        let is_in_order = self.at_most(low, high);
+        let [low, high] = [(low, i64::MIN), (high, i64::MAX)]
+            .map(|(end, limit)| self.b.select(is_in_order, end, self.index.int(limit)));
+        Span { low, high }
     }
 
     fn miss(&self, a: Span, b: Span) -> Value {
@@ -199,8 +223,7 @@ impl Writer<'_> {
             let (a, b) = (self.span(a, zero), self.span(b, zero));
             return self.miss(a, b);
         };
-        let wide = a.offsets.low.ty();
-        let [low, high] = [i128::MAX, i128::MIN].map(|end| self.variable_from(wide.int(end)));
+        let [low, high] = [i64::MAX, i64::MIN].map(|end| self.variable_from(self.index.int(end)));
         let widen = |w: &mut Self, span: Span| {
             for (sign, variable, end) in [(-1, low, span.low), (1, high, span.high)] {
                 w.set(variable, w.extreme(sign, [w.get(variable), end]).unwrap_or(end));

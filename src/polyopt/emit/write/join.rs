@@ -23,12 +23,19 @@ pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
     let joins: Vec<Block> = programs.iter().map(|each| split_exit(each.scop.region.exit)).collect();
     let outlines = may_outline && cx.may_outline();
     let (mut nests, mut merged) = (Vec::new(), Vec::new());
+    // Nests that stay in one function take turns with one buffer.
+    let largest = programs.iter().map(|each| each.packed_bytes).max().unwrap_or(0);
+    let mut buffer = None;
     for (program, join) in programs.iter().zip(joins) {
         let entry = program.scop.region.entry;
         let (head, fallback) = (entry.block(), cx.split_block(entry));
         let first = fallback.new_block_before("nest.test");
         head.set_successor(0, first);
         let mut w = Writer::new(cx, program, first, fallback);
+        if !outlines {
+            w.packed_bytes = largest;
+            w.homes.extend(buffer.map(|buffer| (None, buffer)));
+        }
         w.b.set_location(program.scop.statements.first().and_then(|first| first.location));
         let mut test = Test::new(&program.scop, &program.worthwhile, fallback);
         w.test_size(&mut test, outlines);
@@ -49,6 +56,7 @@ pub fn replace(cx: &Context, programs: &[Program], may_outline: bool) {
             cx.erase(jump);
         }
         let blocks: Vec<_> = start.onwards().take_while(|&block| block != fallback).collect();
+        buffer = w.homes.get(&None).copied();
         nests.push((blocks, w.variables, w.widest_vector));
     }
     let dominators = cx.dominators();

@@ -35,7 +35,7 @@ impl Writer<'_> {
                 (self.invariant(base), offset)
             }
             Home::Packed(offset) => {
-                let bytes = self.cx.types().byte().array_of(self.program.packed_bytes as u64);
+                let bytes = self.cx.types().byte().array_of(self.packed_bytes as u64);
                 (self.home(None, bytes, LINE), offset)
             }
             Home::Copies(1) => (self.home(Some(id), element, alignment), 0),
@@ -158,11 +158,13 @@ impl Writer<'_> {
         match self.walk(cell) {
             Walk::Still => {
                 let on = self.any(mask);
-                like(self.load_at(cell, 0, on, ty), source)
+                let access = self.load_at(cell, 0, on, ty);
+                self.like(access, cell, source)
             }
             Walk::Strided => self.gather(cell.lanes, |w, lane| {
                 let on = w.has_lane(mask, lane);
-                like(w.load_at(cell, lane, on, ty.scalar()), source)
+                let access = w.load_at(cell, lane, on, ty.scalar());
+                w.like(access, cell, source)
             }),
             Walk::Dense(step) => {
                 let lowest = if step > 0 { 0 } else { cell.lanes - 1 };
@@ -174,7 +176,7 @@ impl Writer<'_> {
                         self.b.masked_load(ty, pointer, self.alignment(cell), lanes)
                     }
                 };
-                self.in_order(like(load, source), cell.lanes, step)
+                self.in_order(self.like(load, cell, source), cell.lanes, step)
             }
         }
     }
@@ -194,12 +196,14 @@ impl Writer<'_> {
         match self.walk(cell) {
             Walk::Still => {
                 let on = self.any(mask);
-                like(self.store_at(cell, 0, on, value), source);
+                let access = self.store_at(cell, 0, on, value);
+                self.like(access, cell, source);
             }
             Walk::Strided => {
                 for lane in 0..cell.lanes {
                     let (on, value) = (self.has_lane(mask, lane), self.lane(value, lane));
-                    like(self.store_at(cell, lane, on, value), source);
+                    let access = self.store_at(cell, lane, on, value);
+                    self.like(access, cell, source);
                 }
             }
             Walk::Dense(step) => {
@@ -213,7 +217,7 @@ impl Writer<'_> {
                         self.b.masked_store(value, pointer, self.alignment(cell), lanes)
                     }
                 };
-                like(store, source);
+                self.like(store, cell, source);
             }
         }
     }
@@ -232,15 +236,16 @@ impl Writer<'_> {
         }
         self.b.shuffle(vector, vector, &(0..lanes as i32).rev().collect::<Vec<_>>())
     }
-}
 
-/// Gives a new access the place and the type information of an old one.
-pub fn like(access: Inst, source: Option<Inst>) -> Value {
-    if let Some(source) = source {
-        access.copy_metadata(source, "tbaa");
+    /// Gives a new access to a cell the place and the type information of an old one.
+    pub(super) fn like(&self, access: Inst, cell: &Cell, source: Option<Inst>) -> Value {
+        let Some(source) = source else { return *access };
+        if self.program.arrays[cell.array].has_one_type {
+            access.copy_metadata(source, "tbaa");
+        }
         if source.location().is_some() {
             access.set_location(source.location());
         }
+        *access
     }
-    *access
 }

@@ -44,6 +44,7 @@ struct Writer<'a> {
     results: Vec<FxHashMap<Pure, Value>>,
     /// The stack objects of scalars by array, and of packed operands under `None`.
     homes: FxHashMap<Option<usize>, Value>,
+    packed_bytes: i64,
     /// For each type, where accesses go that must not happen.
     sinks: FxHashMap<Type, Value>,
     /// The variables of kept cells, by the id of their group.
@@ -66,6 +67,7 @@ impl<'a> Writer<'a> {
             counters: FxHashMap::default(),
             results: vec![FxHashMap::default()],
             homes: FxHashMap::default(),
+            packed_bytes: program.packed_bytes,
             sinks: FxHashMap::default(),
             registers: FxHashMap::default(),
             held: Vec::new(),

@@ -6,7 +6,6 @@
 
 use super::Writer;
 use super::cells::{Cell, Held, Mask};
-use super::memory::like;
 use crate::llvm::{Inst, Value};
 use crate::polyopt::emit::code::Walk;
 
@@ -27,7 +26,8 @@ impl Writer<'_> {
         for row in 0..count {
             let pieces = (row..first.lanes).step_by(count as usize).map(|lane| {
                 let on = self.has_lane(mask, lane);
-                like(self.load_at(first, lane, on, ty), source)
+                let access = self.load_at(first, lane, on, ty);
+                self.like(access, first, source)
             });
             let pieces = pieces.collect();
             vectors.push(self.concatenate(pieces, count));
@@ -66,7 +66,8 @@ impl Writer<'_> {
                 let picks: Vec<_> = (from..from + count).map(|pick| pick as i32).collect();
                 let (piece, on) =
                     (self.b.shuffle(vector, vector, &picks), self.has_lane(mask, lane));
-                like(self.store_at(&first, lane, on, piece), source);
+                let access = self.store_at(&first, lane, on, piece);
+                self.like(access, &first, source);
             }
         }
     }
