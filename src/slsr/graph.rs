@@ -183,7 +183,12 @@ impl Graph {
     pub fn peel_factor(&self, mut id: NodeId) -> (NodeId, i128) {
         let is_shift = |number: i128| number.count_ones() == 1;
         let mut factor = 1i128;
-        while let Expr::Times(inner, number) = self[id].expr
+        // A truncation costs nothing, and a back end multiplies its operand's factor in.
+        let untruncated = |id: NodeId| match self[id].expr {
+            Expr::Cast(Opcode::Trunc, wide) => self[wide].expr,
+            expr => expr,
+        };
+        while let Expr::Times(inner, number) = untruncated(id)
             && (factor == 1 || is_shift(number) || !is_shift(factor))
         {
             (id, factor) = (inner, factor.wrapping_mul(number));

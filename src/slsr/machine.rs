@@ -114,7 +114,16 @@ impl Machine {
             Expr::Sub(a, b) => (words, smallvec![a, b]),
             Expr::Add(a, b) => {
                 let fused = |(a, b)| Some(smallvec![a, self.shifted_operand(graph, b)?]);
-                (words, fused((a, b)).or_else(|| fused((b, a))).unwrap_or(smallvec![a, b]))
+                // `a + 7*s` is `a + 8*s - s`.
+                let nearly = |(a, b)| match graph.peel_factor(b) {
+                    (unscaled, 7) if self.has_shift_add => Some(smallvec![a, unscaled]),
+                    _ => None,
+                };
+                let sides = [(a, b), (b, a)].into_iter();
+                match (sides.clone().find_map(fused), sides.clone().find_map(nearly)) {
+                    (None, Some(operands)) => (2 * words, operands),
+                    (operands, _) => (words, operands.unwrap_or(smallvec![a, b])),
+                }
             }
             Expr::Times(..) => {
                 let (a, factor) = graph.peel_factor(node);

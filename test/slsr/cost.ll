@@ -123,3 +123,30 @@ loop:
 exit:
   ret void
 }
+
+; `b + 7*s` is two instructions, as is a step of `3*s`.
+; CHECK-LABEL: @shifts_and_adds(
+; CHECK: %third = add i32 %b, %s7
+define void @shifts_and_adds(i32 %b, i32 %s, ptr %out) {
+  %first = add i32 %b, %s
+  store volatile i32 %first, ptr %out
+  %s4 = shl i32 %s, 2
+  %second = add i32 %b, %s4
+  store volatile i32 %second, ptr %out
+  %s7 = mul i32 %s, 7
+  %third = add i32 %b, %s7
+  store volatile i32 %third, ptr %out
+  ret void
+}
+
+; The index is truncated, but its factor still goes into the scale.
+; CHECK-LABEL: @scaled_across_truncation(
+; CHECK: %second = getelementptr i32, ptr addrspace(270) %p, i64 %s2
+define void @scaled_across_truncation(ptr addrspace(270) %p, i64 %s) {
+  %first = getelementptr i32, ptr addrspace(270) %p, i64 %s
+  call void (...) @use(ptr addrspace(270) %first)
+  %s2 = shl i64 %s, 1
+  %second = getelementptr i32, ptr addrspace(270) %p, i64 %s2
+  call void (...) @use(ptr addrspace(270) %second)
+  ret void
+}
