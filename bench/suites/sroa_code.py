@@ -10,7 +10,7 @@ _INSTCOMBINE = "instcombine<no-verify-fixpoint>"
 
 
 def run(options: Options) -> None:
-    counts = ("allocas, sroa", "allocas, ours", "instructions, sroa", "instructions, ours")
+    counts = ("allocas, sroa", "ours", "with exact-copies", "instructions, sroa", "ours")
     title = "Allocas after the pass, and instructions after instcombine too"
     table = Table(title, "program", "IR", *counts, "change")
     for stage in (Stage.FRONTEND, Stage.INLINED):
@@ -24,5 +24,10 @@ def run(options: Options) -> None:
                     opt(options, _INSTCOMBINE, split, "-o", combined)
                     allocas.append(statistics(split)["alloca"])
                     totals.append(statistics(combined)["total"])
+            with scratch() as folder:
+                opt(
+                    options, "rust-sroa<exact-copies>", program.ir(stage), "-o", folder / "exact.bc"
+                )
+                allocas.append(statistics(folder / "exact.bc")["alloca"])
             table.add(program.name, stage.value, *allocas, *totals, Change(totals[1] / totals[0]))
     table.show()

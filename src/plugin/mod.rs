@@ -6,6 +6,8 @@ mod params;
 mod passes;
 mod pipeline;
 
+use std::collections::BTreeMap;
+
 use std::ffi::CStr;
 
 use crate::llvm::{self, AnalysisEntry, Level, Pass, Plugin, Point};
@@ -15,7 +17,8 @@ use entry::Entry;
 pub fn on_load() {
     env_logger::init_from_env(env_logger::Env::new().filter("GEPPASSES_LOG"));
     let of_passes = passes::passes().into_iter().flat_map(|entry| (entry.options)());
-    for (name, help) in of_passes.chain([disable::OPTION]) {
+    // Two passes may share an option.
+    for (name, help) in of_passes.chain([disable::OPTION]).collect::<BTreeMap<_, _>>() {
         llvm::register_option(params::option_name(name), help);
     }
 }

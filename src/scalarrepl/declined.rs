@@ -16,6 +16,7 @@ pub enum Declined {
     Overrun,
     MixedPointers,
     UnevenCopy,
+    Relays,
     /// The costs in registers and in memory.
     Slower(f64, f64),
 }
@@ -54,6 +55,7 @@ impl Declined {
             Declined::UnevenCopy => {
                 ("UnevenCopy", "the two sides of a copy within it do not line up".into())
             }
+            Declined::Relays => ("Relays", "it is copied in and out, which must be exact".into()),
             Declined::Slower(registers, memory) => {
                 ("Slower", format!("registers would cost {registers:.0}, and memory {memory:.0}"))
             }

@@ -68,13 +68,20 @@ pub struct ScalarRepl {
     force: bool,
     /// Whether the function may yet be inlined, and the pass will run again after that.
     early: bool,
+    exact_copies: bool,
     form: String,
     max_bytes: u32,
 }
 
 impl Default for ScalarRepl {
     fn default() -> Self {
-        Self { force: false, early: false, form: String::new(), max_bytes: 128 }
+        Self {
+            force: false,
+            early: false,
+            exact_copies: false,
+            form: String::new(),
+            max_bytes: 128,
+        }
     }
 }
 
@@ -86,6 +93,7 @@ impl Declared for ScalarRepl {
         vec![
             Param::flag("force", &mut self.force),
             Param::flag("early", &mut self.early),
+            slots::exact_copies(&mut self.exact_copies),
             Param::text("form", &mut self.form),
             Param::number("max-bytes", &mut self.max_bytes)
                 .with_option("The largest object that rust-scalarrepl holds in registers"),
@@ -152,6 +160,9 @@ impl ScalarRepl {
         // Without an index, a copy is better left whole.
         if !self.force && !object.is_indexed() && object.transfers().any(|each| each.is_copy()) {
             return Err(Declined::NotIndexed);
+        }
+        if self.exact_copies && object.relays_bytes() {
+            return Err(Declined::Relays);
         }
         let grid = Grid::of(&object, cx.layout())?;
         if work(&object, &grid) > MAX_WORK {

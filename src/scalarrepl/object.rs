@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Declined;
 use super::pointers::Pointers;
 use super::position::{Key, Position, Span};
-use super::transfer::Transfer;
+use super::transfer::{Side, Transfer};
 use crate::llvm::{Alloca, Context, Inst, Layout, Op, Opcode, Type, Use};
 use crate::slots::{self, Kind, Slot, Touch};
 
@@ -70,6 +70,12 @@ impl Object {
             Action::Transfer(transfer) if transfer.start.is_some() => true,
             _ => access.spans().iter().any(|span| span.reach.varies()),
         }) || self.slot.touches.iter().any(Touch::is_indexed)
+    }
+
+    /// Whether it is copied both from other memory and to it.
+    pub fn relays_bytes(&self) -> bool {
+        self.transfers().any(|each| matches!(each.from, Side::Outside(_)))
+            && self.transfers().any(|each| matches!(each.to, Side::Outside(_)))
     }
 
     pub fn transfers(&self) -> impl Iterator<Item = &Transfer> {

@@ -15,6 +15,7 @@ pub use debug::Variables;
 pub use splice::{Splicer, can_convert, has_plain_bytes};
 
 use crate::llvm::{Alloca, Context, Function, Inst, Type, Use, Value};
+use crate::pass::Param;
 
 /// A stack object whose address does not escape, but as its touches say.
 pub struct Slot {
@@ -88,6 +89,12 @@ pub struct Escape(pub Inst);
 pub fn allocas(function: Function) -> impl Iterator<Item = Alloca> {
     let all = function.entry().instructions().filter_map(|inst| inst.as_alloca());
     all.filter(|alloca| alloca.is_static() && !alloca.is_swift_error())
+}
+
+/// The parameter under which no register carries bytes from one copy to another.
+pub fn exact_copies(flag: &mut bool) -> Param<'_> {
+    Param::flag("exact-copies", flag)
+        .with_option("Keep bytes on the stack if they are copied in and out of it")
 }
 
 /// The alignment of the address `offset` bytes past one that is aligned to `alignment`.

@@ -50,7 +50,7 @@ impl Slot {
         let ty = alloca.allocated_type();
         let total = |each: u64| {
             let bytes = alloca.count().as_u64().and_then(|count| each.checked_mul(count));
-            bytes.filter(|&bytes| bytes < 1 << 60).ok_or(Escape(*alloca))
+            bytes.filter(|&bytes| bytes < 1 << 61).ok_or(Escape(*alloca))
         };
         let size = layout.alloc_size(ty).map(total).transpose()?;
         let (touches, (pointers, offsets, indices)) = (Vec::with_capacity(8), Default::default());

@@ -38,6 +38,8 @@ pub struct Claims {
     pub pins: FxHashMap<Use, u64>,
     /// Whether the object stays in memory, and is only mirrored.
     pub stays: bool,
+    /// Whether copied bytes stay in memory unless their register is sure to lose nothing of them.
+    pub copies_exactly: bool,
 }
 
 /// What a touch can reach, if it pins that.

@@ -4,11 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::llvm::{Access, Inst, Layout};
+use crate::llvm::{Access, Inst, Layout, Phi};
 use crate::slots::{Kind, Slot, Touch};
 
 /// The uses that are followed from one merge, since each of its inputs follows them anew.
 pub const MAX_USES: usize = 256;
+
+/// Whether a phi has few enough inputs that each of them, or each object, may look at them all.
+pub fn is_small(phi: Phi) -> bool {
+    phi.incoming().len() <= MAX_USES
+}
 
 #[derive(Default)]
 pub struct Beyond {

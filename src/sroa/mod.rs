@@ -25,7 +25,8 @@
 //! - A write covers whole integer pieces, so it spreads no poison. Where it covers a part of
 //!   another piece, both sides are frozen.
 //!
-//! As elsewhere in LLVM, a load and a store of one scalar are taken to copy its bytes.
+//! As elsewhere in LLVM, a load and a store of one scalar are taken to copy its bytes, unless the
+//! copy can go straight from its source (`rewrite::relay`), or `exact-copies` is set.
 
 mod claims;
 mod declined;
@@ -58,11 +59,12 @@ pub struct Sroa {
     modify_cfg: bool,
     strict_inbounds: bool,
     expand_copies: bool,
+    exact_copies: bool,
 }
 
 impl Default for Sroa {
     fn default() -> Self {
-        Self { modify_cfg: true, strict_inbounds: false, expand_copies: true }
+        Self { modify_cfg: true, strict_inbounds: false, expand_copies: true, exact_copies: false }
     }
 }
 
@@ -76,6 +78,7 @@ impl Declared for Sroa {
             Param::flag("strict-inbounds", &mut self.strict_inbounds)
                 .with_option("Treat an inbounds address that ever leaves its stack object as dead"),
             Param::flag("expand-copies", &mut self.expand_copies),
+            slots::exact_copies(&mut self.exact_copies),
         ]
     }
 }
@@ -142,7 +145,8 @@ impl Run<'_> {
         } else {
             if !slots.is_empty() {
                 let hold = self.hold(&plans, &slots);
-                plans.extend(plan::all(cx, slots, is_thorough, hold, &mut self.waiting));
+                let is_exact = self.options.exact_copies;
+                plans.extend(plan::all(cx, slots, is_thorough, is_exact, hold, &mut self.waiting));
             }
             if plans.is_empty() {
                 return false;
@@ -158,7 +162,7 @@ impl Run<'_> {
 
     /// Objects that are only copied wait while others, which may give them a type, can come free.
     fn hold(&self, scalars: &[Plan], slots: &[Slot]) -> Hold {
-        if !self.options.expand_copies {
+        if !self.options.expand_copies || self.options.exact_copies {
             return Hold::Never;
         }
         let all = scalars.iter().map(|plan| &plan.slot).chain(slots);

@@ -59,7 +59,15 @@ struct Summary {
     /// Whether a value has a type that is more than its bytes.
     has_opaque_value: bool,
     is_bulk: bool,
+    /// A vector of `i1` that fills exactly these bytes.
+    mask: Option<Type>,
+    has_pointer: bool,
+    /// Whether a value is anything but pointers.
+    has_data: bool,
+    is_copied_in: bool,
     is_copied_out: bool,
+    /// Whether it stays in memory so that copies are exact.
+    is_kept: bool,
     /// By a copy or a fill.
     is_overwritten: bool,
     has_fill: bool,
@@ -78,6 +86,9 @@ pub fn cut(layout: Layout, slot: &Slot, claims: &Claims) -> Option<Vec<Piece>> {
     let between = |ends: &[u64]| Summary { bytes: ends[0]..ends[1], ..Summary::default() };
     let mut summaries: SmallVec<[Summary; 8]> = cuts.windows(2).map(between).collect();
     let mut budget = MAX_COVERED.0 + MAX_COVERED.1 * claims.list.len();
+    // Each marker of a lifetime is repeated for each piece.
+    let markers = slot.touches.iter().filter(|touch| touch.is_marker()).count();
+    budget = (budget + MAX_COVERED.1 * markers).checked_sub(markers * summaries.len())?;
     for claim in &claims.list {
         let covered = overlapping(&summaries, |each| &each.bytes, &claim.bytes);
         budget = budget.checked_sub(covered.len())?;
@@ -85,6 +96,9 @@ pub fn cut(layout: Layout, slot: &Slot, claims: &Claims) -> Option<Vec<Piece>> {
         summaries[covered].iter_mut().for_each(|each| each.add(layout, claim, is_plain));
     }
     summaries.retain(|each| (each.is_read && each.is_written) || each.has_own_value());
+    if claims.copies_exactly {
+        summaries.iter_mut().for_each(|each| each.is_kept = each.may_lose_bytes());
+    }
     // A cut that only copies asked for would just make more copies.
     summaries.dedup_by(|next, last| last.absorb(next));
     let pieces = summaries.iter().map(|each| each.piece(layout, slot, claims.stays));
@@ -152,10 +166,17 @@ impl Summary {
         self.is_read |= claim.reads;
         self.is_written |= claim.writes;
         self.is_spliced |= !covers;
-        self.has_opaque_value |= !is_plain;
+        let is_mask = |ty: &Type| {
+            ty.scalar().int_bits() == Some(1)
+                && u64::from(ty.lanes()) == self.size().saturating_mul(8)
+        };
+        let mask = claim.ty().filter(|ty| !is_plain && claim.bytes == self.bytes && is_mask(ty));
+        self.mask = self.mask.or(mask);
+        self.has_opaque_value |= !is_plain && mask.is_none();
         let Some(ty) = claim.ty() else {
             self.is_pinned |= claim.shape == Shape::Pin;
             self.is_bulk = true;
+            self.is_copied_in |= claim.writes && claim.shape == Shape::Copy;
             self.is_copied_out |= claim.reads;
             self.is_overwritten |= claim.writes;
             self.has_fill |= matches!(claim.shape, Shape::Fill { .. });
@@ -163,6 +184,7 @@ impl Summary {
             self.continues |= claim.bytes.start < self.bytes.start;
             return;
         };
+        *if ty.scalar().is_pointer() { &mut self.has_pointer } else { &mut self.has_data } = true;
         if claim.reads && is_plain {
             let lane = layout.store_size(ty.scalar()).unwrap_or(0);
             self.grain = self.grain.gcd(&lane).gcd(&claim.bytes.start.abs_diff(self.bytes.start));
@@ -175,7 +197,7 @@ impl Summary {
         } else if layout.store_size(ty) != Some(self.size()) {
             self.is_inside_value = true;
         } else if let Some(other) = self.whole.filter(|&other| other != ty) {
-            self.is_pinned |= !can_convert(layout, ty, other);
+            self.is_pinned |= self.mask.is_none() && !can_convert(layout, ty, other);
             let is_better = rank(layout, ty) > rank(layout, other);
             let (best, rest) = if is_better { (ty, other) } else { (other, ty) };
             self.whole = Some(best);
@@ -185,21 +207,30 @@ impl Summary {
         }
     }
 
+    /// Whether a register could change what a copy moves. No type holds both pointers and other
+    /// data, or a scalar of which only some bytes are poison.
+    fn may_lose_bytes(&self) -> bool {
+        let is_mixed = self.has_pointer && (self.has_data || self.has_pattern);
+        let (comes, goes) = (self.is_copied_in, self.is_copied_out);
+        (comes && goes) || ((comes || goes) && is_mixed)
+    }
+
     fn absorb(&mut self, next: &Summary) -> bool {
-        let is_bytes = |each: &Summary| each.is_pinned || !each.is_typed();
+        let is_bytes = |each: &Summary| each.is_pinned || each.is_kept || !each.is_typed();
         let joins = next.continues && self.bytes.end == next.bytes.start;
         let absorbs =
             joins && is_bytes(self) && is_bytes(next) && !(self.is_pinned && next.is_pinned);
         if absorbs {
             self.bytes.end = next.bytes.end;
             self.is_pinned |= next.is_pinned;
+            self.is_kept |= next.is_kept;
         }
         absorbs
     }
 
     fn piece(&self, layout: Layout, slot: &Slot, stays: bool) -> Piece {
         let is_simple = self.is_read && !self.is_spliced && self.whole.is_some();
-        let may_hold = !self.is_pinned && (!stays || is_simple);
+        let may_hold = !self.is_pinned && !self.is_kept && (!stays || is_simple);
         let register = if may_hold { self.register(layout, slot) } else { None };
         let (bytes, is_read) = (self.bytes.clone(), self.is_read);
         Piece { bytes, register, is_read, is_typed: self.is_typed(), grain: self.grain }
@@ -208,6 +239,11 @@ impl Summary {
     fn register(&self, layout: Layout, slot: &Slot) -> Option<Type> {
         let size = self.size();
         let int = || slot.alloca.ty().types().int(8 * size as u32);
+        if let Some(mask) = self.mask {
+            // Its lanes are the finest, so other values of its size lose nothing in it.
+            let is_cast = !(self.is_bulk || self.is_spliced || self.is_inside_value);
+            return (is_cast && !self.has_opaque_value && !self.has_pointer).then_some(mask);
+        }
         if self.has_opaque_value {
             let ty = self.whole.filter(|_| !self.is_spliced)?;
             let is_bytes = self.is_bulk || self.is_inside_value || self.rival.is_some();
@@ -248,7 +284,10 @@ impl Summary {
         let declared = leaves::type_at(layout, slot.alloca.allocated_type(), &self.bytes);
         let is_held = |&ty: &Type| {
             let is_whole = self.is_copied_whole(ty) && !self.is_spliced;
-            layout.store_size(ty) == Some(size) && (has_plain_bytes(layout, ty) || is_whole)
+            let is_data = self.has_pattern && ty.scalar().is_pointer();
+            layout.store_size(ty) == Some(size)
+                && !is_data
+                && (has_plain_bytes(layout, ty) || is_whole)
         };
         let fits = layout.is_legal_int(size.saturating_mul(8)) || size == 1;
         declared.filter(is_held).filter(|_| size <= 1024).or_else(|| fits.then(int))

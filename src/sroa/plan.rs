@@ -82,12 +82,14 @@ pub fn all(
     cx: &Context,
     slots: Vec<Slot>,
     is_thorough: bool,
+    copies_exactly: bool,
     hold: Hold,
     waiting: &mut Vec<Waiting>,
 ) -> Vec<Plan> {
     let (mut drafts, mut whole) = (Vec::with_capacity(slots.len()), vec![]);
     for slot in slots {
-        match Claims::to_split(cx, &slot, is_thorough).and_then(|each| cut(cx, &slot, each)) {
+        let claims = Claims::to_split(cx, &slot, is_thorough);
+        match claims.and_then(|claims| cut(cx, &slot, Claims { copies_exactly, ..claims })) {
             Ok((claims, pieces)) => {
                 drafts.push(Draft { slot, claims, pieces, outcome: Outcome::Split })
             }

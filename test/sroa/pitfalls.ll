@@ -9,10 +9,9 @@ declare void @read(ptr readonly captures(none))
 
 ; The declared type has padding at bytes 1 to 3, which the copies must carry.
 ; CHECK-LABEL: @padding_is_copied(
-; CHECK:       [[AT:%.*]] = getelementptr inbounds i8, ptr %from, i64 1
-; CHECK-NEXT:  [[PADDING:%.*]] = load i32, ptr [[AT]]
-; CHECK:       [[AT:%.*]] = getelementptr inbounds i8, ptr %to, i64 1
-; CHECK-NEXT:  store i32 [[PADDING]], ptr [[AT]]
+; CHECK-NEXT:  [[FIRST:%.*]] = load i8, ptr %from
+; CHECK-NEXT:  call void @llvm.memmove{{.*}}(ptr {{.*}}%to, ptr {{.*}}%from, i64 8,
+; CHECK-NEXT:  ret i8 [[FIRST]]
 define i8 @padding_is_copied(ptr %from, ptr %to) {
   %s = alloca { i8, i32 }
   call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 8, i1 false)
@@ -242,4 +241,63 @@ define i32 @gigabytes(ptr %to) {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %s, i64 8589934592, i1 false)
   %r = load i32, ptr %s
   ret i32 %r
+}
+
+; Both sides reach the bytes that stay, which must move before %x overwrites the first of them.
+; CHECK-LABEL: @move_into_what_stays(
+; CHECK:       call void @llvm.memmove
+; CHECK-NEXT:  store i32 %x
+define <3 x i32> @move_into_what_stays(i32 %x, <3 x i32> %v) {
+  %s = alloca [4 x i32]
+  %rest = getelementptr i8, ptr %s, i64 4
+  store i32 %x, ptr %s
+  store volatile <3 x i32> %v, ptr %rest, align 4
+  call void @llvm.memmove.p0.p0.i64(ptr %rest, ptr %s, i64 12, i1 false)
+  %r = load volatile <3 x i32>, ptr %rest, align 4
+  ret <3 x i32> %r
+}
+
+; CHECK-LABEL: @move_out_of_what_stays(
+; CHECK:       [[LAST:%.*]] = load i32
+; CHECK:       call void @llvm.memmove
+; CHECK:       ret i32 [[LAST]]
+define i32 @move_out_of_what_stays(<3 x i32> %v) {
+  %s = alloca [4 x i32]
+  %second = getelementptr i8, ptr %s, i64 4
+  %last = getelementptr i8, ptr %s, i64 12
+  store volatile <3 x i32> %v, ptr %s, align 4
+  call void @llvm.memmove.p0.p0.i64(ptr %second, ptr %s, i64 12, i1 false)
+  %r = load i32, ptr %last
+  ret i32 %r
+}
+
+; The store of the integer that is put together belongs to another object of the same round.
+; CHECK-LABEL: @half_set_and_copied(
+; CHECK-NEXT:  [[WIDE:%.*]] = zext i32 %x to i64
+; CHECK-NEXT:  ret i64 [[WIDE]]
+define i64 @half_set_and_copied(i32 %x) {
+  %a = alloca i64
+  %b = alloca i64
+  store i32 %x, ptr %a
+  %v = load i64, ptr %a
+  store i64 %v, ptr %b
+  %r = load i64, ptr %b
+  ret i64 %r
+}
+
+; CHECK-LABEL: @stored_above_its_load(
+; CHECK-NOT:   load i32
+; CHECK:       ret void
+define void @stored_above_its_load(i64 %x) {
+  %a = alloca i64
+  %b = alloca [2 x i32]
+  store i64 %x, ptr %a
+  ret void
+second:
+  store i64 %v, ptr %b
+  %kept = load volatile i16, ptr %b
+  br label %first
+first:
+  %v = load i64, ptr %a
+  br label %second
 }

@@ -58,8 +58,7 @@ exit:
 
 ; CHECK-LABEL: @copied_pair(
 ; CHECK-NEXT:  [[A:%.*]] = load i32, ptr %from, align 4
-; CHECK-NOT:   alloca
-; CHECK:       store i32 [[A]], ptr %to, align 4
+; CHECK-NEXT:  call void @llvm.memmove{{.*}}(ptr align 4 %to, ptr align 4 %from, i64 4,
 ; CHECK:       store float %y
 ; CHECK-NEXT:  ret i32 [[A]]
 define i32 @copied_pair(ptr %from, ptr %to, float %y) {
@@ -213,6 +212,37 @@ define <vscale x 4 x i32> @scalable_of_unknown_length(<8 x i32> %v) vscale_range
   store <8 x i32> %v, ptr %s
   %r = load <vscale x 4 x i32>, ptr %s
   ret <vscale x 4 x i32> %r
+}
+
+; CHECK-LABEL: @mask_as_bytes(
+; CHECK-NEXT:  [[FIXED:%.*]] = call <16 x i1> @llvm.vector.extract
+; CHECK-NEXT:  [[BYTES:%.*]] = bitcast <16 x i1> [[FIXED]] to <2 x i8>
+; CHECK-NEXT:  ret <2 x i8> [[BYTES]]
+define <2 x i8> @mask_as_bytes(<vscale x 16 x i1> %mask) vscale_range(1,1) {
+  %s = alloca i16
+  store <vscale x 16 x i1> %mask, ptr %s, align 2
+  %r = load <2 x i8>, ptr %s
+  ret <2 x i8> %r
+}
+
+; The other four bits of its byte are not defined.
+; CHECK-LABEL: @mask_with_padding(
+; CHECK-NEXT:  alloca
+define i8 @mask_with_padding(<4 x i1> %mask) {
+  %s = alloca i8
+  store <4 x i1> %mask, ptr %s
+  %r = load i8, ptr %s
+  ret i8 %r
+}
+
+; CHECK-LABEL: @largest_object(
+; CHECK-NEXT:  ret i8 %x
+define i8 @largest_object(i8 %x) {
+  %s = alloca [u0x1fffffffffffffff x i8]
+  %last = getelementptr i8, ptr %s, i64 u0x1ffffffffffffffe
+  store i8 %x, ptr %last
+  %r = load i8, ptr %last
+  ret i8 %r
 }
 
 ; CHECK-LABEL: @other_address_space(

@@ -115,7 +115,7 @@ fn picker(slot: &Slot, touch: &Touch) -> Option<(Value, Option<Opcode>)> {
     let is_constant = |input: Value| input.as_i64().is_some();
     let picks = match value.op() {
         Op::Select(_, one, other) => is_constant(one) && is_constant(other),
-        Op::Phi(phi) => phi.operands().all(is_constant),
+        Op::Phi(phi) => merges::is_small(phi) && phi.operands().all(is_constant),
         _ => value.ty().int_bits() == Some(1),
     };
     picks.then_some((value, extension))
@@ -205,7 +205,7 @@ impl Finder<'_> {
             matches!(end.opcode(), Opcode::Br | Opcode::Switch | Opcode::IndirectBr)
                 && (is_due || self.can_load(load, (pointer, touch.offset), end))
         };
-        (load.block() == phi.block() && phi.incoming().all(has_room))
+        (load.block() == phi.block() && merges::is_small(phi) && phi.incoming().all(has_room))
             .then(|| self.choice(load, Among::Incoming { phi, offset: touch.offset }))
     }
 

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::interval::Interval;
+use super::merges;
 use crate::llvm::{Block, Context, Flags, Inst, Op, Opcode, Phi, Predicate, TypeKind, Value};
 use crate::slots::{Kind, Slot, Touch};
 
@@ -241,7 +242,7 @@ impl Solver<'_> {
                 };
                 Some(side(one, true)?.join(side(other, false)?))
             }
-            Op::Phi(phi) => self.variable(Variable::Phi(phi), bits),
+            Op::Phi(phi) if merges::is_small(phi) => self.variable(Variable::Phi(phi), bits),
             Op::Load(load) if self.fields.contains_key(&*load) => {
                 self.variable(Variable::Field(self.fields[&*load].clone(), bits), bits)
             }

@@ -64,7 +64,7 @@ impl Rewriter<'_> {
         let parts = parts.clone();
         for store in stores {
             // A store into an object of this round takes the parts from `joined` in its turn.
-            if self.stores.contains(&*store) {
+            if self.events.contains_key(&*store) {
                 continue;
             }
             self.origin = *store;
@@ -109,7 +109,9 @@ impl Rewriter<'_> {
                 .take(9)
                 .enumerate()
                 .all(|(count, user)| count < 8 && user.as_access().is_some());
+            // In unreachable code the load may be of an object, and yet to be rewritten.
             load.is_simple()
+                && self.ssa.is_reachable(self.block)
                 && load.ty().is_int()
                 && has_plain_bytes(self.layout, ty)
                 && only_stored

@@ -2,11 +2,13 @@
 
 mod access;
 mod object;
+mod relay;
 mod transfer;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use self::object::{Home, Object};
+use self::relay::Sources;
 use self::transfer::Site;
 use super::plan::{Outcome, Plan};
 use crate::llvm::{Alloca, Block, Builder, Context, Inst, Layout, Value};
@@ -35,8 +37,9 @@ struct Rewriter<'a> {
     joined: FxHashMap<Value, Vec<(u64, Value)>>,
     /// For a vector, the shorter vectors that were last put into it.
     tiles: FxHashMap<Value, Vec<(u64, Value)>>,
-    /// The stores of integers that are among this round's touches.
-    stores: FxHashSet<Inst>,
+    sources: Sources,
+    /// All that this round rewrites.
+    events: &'a FxHashMap<Inst, Event>,
     /// The tests that stand for the `!nonnull` of loads that are gone.
     non_null: Vec<Inst>,
 }
@@ -61,16 +64,22 @@ pub fn all(cx: &Context, ssa: &mut Ssa, plans: Vec<Plan>) -> Vec<Alloca> {
         }
         objects.push(object);
     }
-    let has_parts = objects.iter().any(|object| object.cells.len() > 1);
-    let touches = objects.iter().take_while(|_| has_parts).flat_map(|object| &object.slot.touches);
-    let stores = touches.filter(|touch| matches!(touch.kind, Kind::Store(ty) if ty.is_int()));
-    let stores = stores.map(|touch| touch.inst).collect();
-    let events = ssa.in_order(&events);
-    let (spare, joined, tiles, non_null) = Default::default();
-    let (layout, block) = (cx.layout(), origin.block());
-    let mut rewriter =
-        Rewriter { cx, b, layout, ssa, origin, block, spare, joined, tiles, stores, non_null };
-    for (inst, event) in events {
+    let ordered = ssa.in_order(&events);
+    let mut rewriter = Rewriter {
+        cx,
+        b,
+        layout: cx.layout(),
+        ssa,
+        origin,
+        block: origin.block(),
+        spare: vec![],
+        joined: FxHashMap::default(),
+        tiles: FxHashMap::default(),
+        sources: Sources::new(&objects),
+        events: &events,
+        non_null: vec![],
+    };
+    for (inst, event) in ordered {
         let side = |(object, touch): (u32, u32)| {
             let object = &objects[object as usize];
             (object, &object.slot.touches[touch as usize])
@@ -114,6 +123,7 @@ impl<'a> Rewriter<'a> {
                     None => Site::argument(inst, operand),
                 });
                 self.copy(to, from, size.expect("a copy of unknown length is pinned"));
+                self.spare.extend(inst.operands().take(2));
             }
         }
         if main.is_none_or(|(object, _)| object.outcome != Outcome::Mirrored) {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::llvm::{Alloca, Block, Builder, Context, Flags, Opcode, Type, Use, Value};
+use crate::llvm::{Alloca, Block, Builder, Context, Flags, Inst, Opcode, Type, Use, Value};
 use crate::slots::{Kind, Slot, Touch, Variables, alignment_at};
 use crate::sroa::declined::describe;
 use crate::sroa::plan::{Outcome, Plan, is_loose};
@@ -20,6 +20,8 @@ pub struct Object {
     pub variables: Variables,
     pins: FxHashMap<Use, u64>,
     has_memory: bool,
+    /// If it has memory, the copies from one part of it to another.
+    moves: FxHashSet<Inst>,
 }
 
 /// A piece, with its home.
@@ -67,7 +69,8 @@ impl Object {
         let has_memory = pieces.iter().any(|piece| piece.register.is_none());
         let has_registers = pieces.iter().any(|piece| piece.register.is_some());
         let cells = SmallVec::with_capacity(pieces.len());
-        let mut object = Object { slot, outcome, cells, variables, pins, has_memory };
+        let moves = if has_memory { moves_within(&slot) } else { FxHashSet::default() };
+        let mut object = Object { slot, outcome, cells, variables, pins, has_memory, moves };
         for (piece, blocks) in pieces.into_iter().zip(writers) {
             let home = match piece.register {
                 Some(ty) => Home::Register {
@@ -108,6 +111,21 @@ impl Object {
         }
     }
 
+    /// If it is cut up and nothing pins it, the old object and the new ones. Each address in those
+    /// is at most a GEP and a cast away.
+    pub fn plainly_addressed(&self) -> impl Iterator<Item = Value> {
+        let is_cut = matches!(self.outcome, Outcome::Split | Outcome::Held);
+        let all = || self.new_objects().chain([self.slot.alloca]).map(|alloca| alloca.value());
+        (is_cut && self.pins.is_empty()).then(all).into_iter().flatten()
+    }
+
+    fn new_objects(&self) -> impl Iterator<Item = Alloca> {
+        self.cells.iter().filter_map(|cell| match cell.home {
+            Home::Memory(alloca) => Some(alloca),
+            Home::Register { .. } => None,
+        })
+    }
+
     pub fn cells_in(&self, bytes: &Range<u64>) -> &[Cell] {
         &self.cells[pieces::overlapping(&self.cells, |cell| &cell.bytes, bytes)]
     }
@@ -124,6 +142,10 @@ impl Object {
             _ => {}
         }
         let pinned = self.pins.get(&touch.operand).map(|&start| start..start + 1);
+        // The order in which the pieces of a move go depends on where both of its sides are.
+        if pinned.is_none() && self.moves.contains(&touch.inst) {
+            return false;
+        }
         let bytes = pinned.or(touch.bytes()).expect("a touch has fixed bytes, or pins some");
         match self.cells_in(&bytes) {
             [Cell { bytes: all, home: Home::Memory(new) }]
@@ -208,13 +230,16 @@ impl Object {
         if self.outcome == Outcome::Mirrored {
             return remaining.push(self.slot.alloca);
         }
+        remaining.extend(self.new_objects());
         self.variables.erase();
         self.slot.erase(cx);
-        remaining.extend(self.cells.iter().filter_map(|cell| match cell.home {
-            Home::Memory(alloca) => Some(alloca),
-            Home::Register { .. } => None,
-        }));
     }
+}
+
+fn moves_within(slot: &Slot) -> FxHashSet<Inst> {
+    let copies = |kind| slot.touches.iter().filter(move |t| t.kind == kind).map(|t| t.inst);
+    let inwards: FxHashSet<Inst> = copies(Kind::CopyIn).collect();
+    copies(Kind::CopyOut).filter(|copy| inwards.contains(copy)).collect()
 }
 
 fn report(cx: &Context, plan: &Plan) {

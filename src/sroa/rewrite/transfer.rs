@@ -21,9 +21,15 @@ pub enum Site<'a> {
 /// `offset` bytes past a pointer with this alignment.
 #[derive(Clone, Copy)]
 pub struct Address {
-    pointer: Value,
+    pub pointer: Value,
     alignment: u64,
-    offset: u64,
+    pub offset: u64,
+}
+
+impl Address {
+    pub fn plus(self, bytes: u64) -> Self {
+        Address { offset: self.offset + bytes, ..self }
+    }
 }
 
 /// A run of bytes with one home.
@@ -139,7 +145,8 @@ impl Rewriter<'_> {
         ty
     }
 
-    fn pointer(&self, Address { pointer, alignment, offset }: Address) -> (Value, u64) {
+    /// With its alignment.
+    pub fn pointer(&self, Address { pointer, alignment, offset }: Address) -> (Value, u64) {
         let index = || self.layout.index_type(pointer.ty()).int(offset);
         let moved =
             if offset == 0 { pointer } else { self.b.byte_gep(pointer, index(), Flags::IN_BOUNDS) };
@@ -289,24 +296,54 @@ impl Rewriter<'_> {
                     } else {
                         ty.undef()
                     };
+                    if let (Site::Memory(source), Some(load)) = (from, value.as_inst()) {
+                        self.sources.add(value, load, source.plus(target.at), target.size);
+                    }
                     self.write_stretch(&target, value);
                     continue;
                 }
             };
-            for source in ordered(from.stretches(target.at, target.size)) {
-                let address = Address { offset: address.offset + source.at - target.at, ..address };
-                if let Lies::Memory(origin) = source.lies {
-                    self.repeat(&source, &[address, origin]);
-                } else {
-                    let value = self.read_stretch(&source, self.natural_type(&source));
-                    self.write_stretch(&Stretch { lies: Lies::Memory(address), ..source }, value);
+            let sources = ordered(from.stretches(target.at, target.size));
+            self.copy_out(address, target.at, &sources, matches!(to, Site::Memory(_)));
+        }
+    }
+
+    /// Copies stretches to memory. `to` is where the one at `start` would go. `is_outside` unless
+    /// that is in one of the new objects.
+    fn copy_out(&mut self, to: Address, start: u64, sources: &[Stretch], is_outside: bool) {
+        let bytes = |source: &Stretch| source.at - start..source.at - start + source.size;
+        let mut parts = Vec::with_capacity(sources.len());
+        for source in sources {
+            let holder = match source.lies {
+                Lies::Held(..) => self.read_stretch(source, self.natural_type(source)),
+                Lies::Memory(Address { pointer, offset: 0, .. }) => pointer,
+                Lies::Memory(Address { pointer, .. }) => pointer.ty().poison(),
+            };
+            parts.push((bytes(source), holder));
+        }
+        if is_outside {
+            self.relay(to, &mut parts);
+        }
+        let mut parts = parts.into_iter().peekable();
+        for source in sources {
+            let Some((own, value)) = parts.next_if(|part| part.0 == bytes(source)) else {
+                continue;
+            };
+            let to = to.plus(own.start);
+            match source.lies {
+                Lies::Memory(from) => {
+                    let call = self.repeat(source, &[to, from]);
+                    if !is_outside && to.offset == 0 {
+                        self.sources.add(to.pointer, call, from, source.size);
+                    }
                 }
+                _ => self.write_stretch(&Stretch { lies: Lies::Memory(to), ..*source }, value),
             }
         }
     }
 
     /// Repeats the fill or copy that is being rewritten for one stretch, at these addresses.
-    fn repeat(&mut self, stretch: &Stretch, addresses: &[Address]) {
+    fn repeat(&mut self, stretch: &Stretch, addresses: &[Address]) -> Inst {
         let origin = self.origin;
         let pointers: SmallVec<[_; 2]> = (addresses.iter().zip(origin.operands()))
             .map(|(&address, old)| {
@@ -321,5 +358,6 @@ impl Rewriter<'_> {
         }
         call.set_operand(2, origin.operand(2).ty().int(stretch.size));
         call.inherit_access_metadata(origin, stretch.at);
+        *call
     }
 }
