@@ -26,7 +26,7 @@ _TARGET_OF = {
     "nests": ["rust-polyopt"],
 }
 _FORMS = {
-    "rust-slsr": ["rust-slsr"],
+    "rust-slsr": ["rust-slsr", "rust-slsr<max-chain=2>", "rust-slsr-widen,rust-slsr"],
     "rust-sroa": ["rust-sroa", "rust-sroa<preserve-cfg>", "rust-sroa<strict-inbounds>"],
     "rust-scalarrepl": [
         "rust-scalarrepl",
@@ -52,6 +52,8 @@ _OPTIONS = {
     "vector-bits": [0, 0, 128, 256],
     "l1-kib": [0, 0, 4],
     "l2-kib": [0, 0, 16],
+    "strict-inbounds": [0, 1, 1],
+    "exact-copies": [0, 0, 0, 1],
 }
 _CHECKS = ["dom-info", "loop-info", "loop-lcssa", "memoryssa", "scev"]
 

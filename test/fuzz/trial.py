@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from bench.tools import Arg, BenchError, execute, llvm
-from fuzz import pipelines, targets
+from fuzz import pipelines, rewrites, targets
 from fuzz.generators import GENERATORS
 from fuzz.program import source
 
@@ -111,6 +111,10 @@ class Trial:
         unoptimised = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]
         flags = [*_C_FLAGS, *self.target.flags, *self.pipeline.clang_flags, *unoptimised]
         execute(llvm("clang"), *flags, program, "-o", module)
+        if self.generator == "objects":
+            # Few cost models have scalable vectors, and the default pipelines would ask them.
+            scalable = not self.pipeline.text.startswith("default")
+            module.write_text(rewrites.retype_moves(module.read_text(), self.seed, scalable))
         return module
 
     def reference(self, tools: Tools, folder: Path) -> str | None:
@@ -153,7 +157,10 @@ class Trial:
             return ""
         # The optimising back end is what acts on flags and alignments, but it takes longer.
         level = "-O1" if self.pipeline.text.startswith("default") or self.seed % 4 == 0 else "-O0"
-        program = self.link(tools, folder, level, "-Xclang", "-disable-llvm-passes", module)
+        text = rewrites.fix_vectors(execute(llvm("opt"), "-S", "-disable-verify", module).stdout)
+        runnable = folder / "runnable.ll"
+        runnable.write_text(rewrites.expose_poison(text) if level == "-O0" else text)
+        program = self.link(tools, folder, level, "-Xclang", "-disable-llvm-passes", runnable)
         return execute(*program, folder / "expected.txt", timeout=_TIMEOUT).stdout
 
     def link(self, tools: Tools, folder: Path, *inputs: Arg) -> list[Arg]:

@@ -1,11 +1,22 @@
 """Families of related products, addresses and quotients, with values near the integer limits."""
 
+import re
 from random import Random
 
 from fuzz.program import INTEGERS, WORDS, Input, Integer, Program
 
 NAMES = "abcdef"
 ELEMENTS = ["u8", "u16", "u32", "u64", "struct { u32 x[3]; }"]
+
+# The reference traps on an overflow only if the value is used. The others compute it regardless,
+# as code that has been hoisted does, and so have poison that must not spread.
+PRELUDE = [
+    "#if __has_feature(undefined_behavior_sanitizer)",
+    "#define SPECULATED(c, x) if (c) sink(x)",
+    "#else",
+    "#define SPECULATED(c, x) { __auto_type v = (x); if (c) sink(v); }",
+    "#endif",
+]
 
 
 def generate(random: Random) -> Program:
@@ -15,7 +26,7 @@ def generate(random: Random) -> Program:
     statements = [statement for family in families for statement in family]
     if random.random() < 0.3:
         random.shuffle(statements)
-    body = [f"typedef {random.choice(ELEMENTS)} E;", "E *p = memory;", "u64 h = 0;"]
+    body = [*PRELUDE, f"typedef {random.choice(ELEMENTS)} E;", "E *p = memory;", "u64 h = 0;"]
     body += _under_control_flow(random, statements)
     parameters = ", ".join(f"{ty} {name}" for ty, name in zip(types, NAMES, strict=True))
     inputs = [_input(random, types, extreme=number >= 4) for number in range(12)]
@@ -69,10 +80,21 @@ def _family(random: Random, main: Integer) -> list[str]:
     constants = [start + step * index for index in range(random.randint(2, 9) + 4 * is_guarded)]
     if random.random() < 0.15:
         constants.append(random.choice([2**31 - 1, -(2**31) + 1, 2**16, 255]))
-    return [
-        use.replace("X", shape).replace("K", f"({k})").replace("L", f"({random.randint(-1, 1)})")
-        for k in constants
-    ]
+    speculates = not is_guarded and not {"/", "%", "<"} & set(shape) and random.random() < 0.3
+    unsigned = re.sub(r"\b[a-f]\b", rf"(u{main.bits})\g<0>", shape)
+
+    def statement(k: int) -> str:
+        text = use.replace("X", shape)
+        if speculates:
+            # The members that wrap freely could take one that may be poison as their basis.
+            forms = [
+                f"{{ SPECULATED({random.choice(NAMES)} == 2, {shape}); }}",
+                f"sink({unsigned});",
+            ]
+            text = random.choice(forms)
+        return re.sub(r"\bL\b", f"({random.randint(-1, 1)})", text.replace("K", f"({k})"))
+
+    return [statement(k) for k in constants]
 
 
 def _under_control_flow(random: Random, statements: list[str]) -> list[str]:

@@ -12,6 +12,8 @@ PRELUDE = [
     "typedef u32 u32x2 __attribute__((vector_size(8)));",
     "typedef u32 u32x4 __attribute__((vector_size(16)));",
     "typedef float f32x4 __attribute__((vector_size(16)));",
+    # `rewrites.retype_moves` gives these the types that C does not have.
+    *(f"typedef i16 move{size} __attribute__((vector_size({size})));" for size in (4, 8, 16)),
     "#define AT(T, p) (((struct __attribute__((packed)) { T it; } *)(p))->it)",
     "#define BITS(x) ({ __auto_type v = (x); u64 w[2] = {0};"
     " __builtin_memcpy(w, &v, sizeof v); w[0] * 3 + w[1]; })",
@@ -46,7 +48,10 @@ class Writer:
         kinds = [self.read, self.write, self.update, self.punned, self.copy, self.fill]
         kinds += [self.chosen, self.through_pointer, self.escape, self.branch, self.loop]
         kinds += [self.cursor, self.slide, self.records, self.bag, self.text, self.table]
-        kinds += [self.tail, self.picked, self.lookup]
+        kinds += [self.tail, self.picked, self.lookup, self.move, self.watched, self.dead]
+        kinds += [self.shift, self.partly, self.relay]
+        # These reach their rewrites least often.
+        kinds += [self.watched, self.dead, self.cursor]
         # A program that used every kind would never leave an object worth promoting.
         self.kinds = [self.read, self.write, *random.sample(kinds, random.randint(1, 6))]
 
@@ -223,6 +228,59 @@ class Writer:
         one, other, third = self.random.choices(range(4), k=3)
         inner = self.random.choice([str(other), f"(B[1]++ & 1 ? {other} : (B[2]++, {third}))"])
         return f"{{ u64 t[4] = {{a, b, c, d}}; h += t[{self.number()} & 1 ? {one} : {inner}]; }}"
+
+    def move(self) -> str:
+        size = self.random.choice([4, 8, 16])
+        return f"AT(move{size}, {self.span(size)}) = AT(move{size}, {self.span(size)});"
+
+    def watched(self) -> str:
+        """An object that a call reads, and that is then moved whole."""
+        size, word = self.random.choice([4, 8, 16]), f"t[{self.random.randrange(4)}]"
+        write = self.random.choice(["", f"{word} = c;", f"if (b & 1) {word}++;"])
+        start = f"u32 t[4] = {{a, b, 7, h}}; h += peek(t, 16); {write}"
+        moves = (f"AT(move{size}, {self.span(size)}) = AT(move{size}, t);" for _ in range(2))
+        return f"{{ {start} {' '.join(moves)} }}"
+
+    def dead(self) -> str:
+        """What does nothing, what never runs, and an address that is only just valid."""
+        name = self.random.choice(self.objects).name
+        start, end = f"(u8 *)&{name}", f"((u8 *)&{name} + sizeof {name})"
+        outside = self.random.choice([end, f"({end} + 3)", f"({start} - 2)"])
+        forms = [
+            f"__builtin_memcpy({self.span(1)}, A, 0);",
+            f"__builtin_memmove({start}, {start}, sizeof {name});",
+            f"if (e > 99) h += *{outside};",
+            f"if (e > 99) {outside}[-1] = h;",
+            f"if (e > 99) h += {end}[8];",
+            f"{end}[-1] += 1;",
+        ]
+        return self.random.choice(forms)
+
+    def shift(self) -> str:
+        """A move within an object of which one end must stay in memory."""
+        word, start = self.random.choice([(0, 1), (4, 0)])
+        ends = ", ".join(self.random.sample(["t", "t + 1"], 2))
+        kept = f"AT(volatile u32x4, t + {start})"
+        moved = f"__builtin_memmove({ends}, {self.random.choice([8, 12, 16, 16])});"
+        body = f"t[{word}] = a; {kept} = AT(u32x4, A); {moved} h += t[{word}] + BITS({kept});"
+        return f"{{ u32 t[5]; {body} }}"
+
+    def partly(self) -> str:
+        """An integer is copied though only a part of it is set."""
+        part, whole = self.random.choice([("u8", "u32"), ("i16", "u64"), ("u32", "u64")])
+        at = self.random.randrange(SIZES[whole] // SIZES[part])
+        read = f"(({part} *)&u)[{at}]"
+        return f"{{ {whole} t, u; (({part} *)&t)[{at}] = {self.number()}; u = t; h += {read}; }}"
+
+    def relay(self) -> str:
+        """A copy through a temporary, between places that may overlap or change meanwhile."""
+        count = self.random.randint(2, 9)
+        field, source, target = (self.random.randrange(count) for _ in range(3))
+        steps = [f"t[{field}] = a;", f"h += t[{source}];", f"h ^= t[{target}];", "B[5] += 1;"]
+        between = " ".join(self.random.sample(steps, self.random.randint(1, 3)))
+        inwards = f"__builtin_memcpy(t, B + {source}, sizeof t);"
+        outwards = f"__builtin_memcpy(B + {target}, t, sizeof t);"
+        return f"{{ u32 t[{count}]; {inwards} {between} {outwards} }}"
 
     def escape(self) -> str:
         length, most = self.length()
