@@ -1,7 +1,7 @@
 """Configures LLVM's lit for the tests in test/. docs/testing.md lists the substitutions.
 
 `--param profile=release` tests target/release instead of target/debug, and
-`--param plugin=PATH` tests any build of the plugin.
+`--param plugin=PATH` tests any build of the plugin. `scripts/test --valgrind` sets `stand_ins`.
 """
 
 import os
@@ -40,6 +40,10 @@ config.test_source_root = str(root)
 config.test_exec_root = str(target / "lit")
 
 config.environment["PATH"] = os.pathsep.join([llvm_bin, os.environ["PATH"]])
+if stand_ins := lit_config.params.get("stand_ins"):
+    config.environment["PATH"] = os.pathsep.join([stand_ins, config.environment["PATH"]])
+    config.environment["LLVM_BIN"] = llvm_bin
+    config.available_features.add("valgrind")
 for variable in ("HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "LLVM_CONFIG"):
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]

@@ -1,5 +1,6 @@
 // A nest past the limits is declined at once with a remark, in little memory.
 // RUN: %clang -O1 -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
+// UNSUPPORTED: valgrind
 // RUN: ulimit -v 1000000 && timeout 20 %opt %t.ll -disable-output -pass-remarks-output=%t.yaml \
 // RUN:   -passes='sroa,simplifycfg,loop(loop-rotate),loop-simplify,rust-polyopt<always>'
 // RUN: grep -A2 '^Pass: *rust-' %t.yaml | FileCheck %s
