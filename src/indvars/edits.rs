@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::llvm::{Context, Inst, Loop, Opcode, Place, Value};
+use crate::llvm::{Block, Context, Inst, Loop, Opcode, Place, Value};
 
 /// None of these changes adds or removes a block or an edge.
 pub struct Edits<'a> {
@@ -52,6 +52,12 @@ impl<'a> Edits<'a> {
     pub fn set_condition(&mut self, branch: Inst, condition: Value) {
         self.set_operand(branch, 0, condition);
         self.outdate_exit(branch);
+    }
+
+    /// Whether LCSSA form lets `block` use the value directly.
+    pub fn keeps_loops_closed(&self, value: Value, block: Block) -> bool {
+        let home = value.as_inst().and_then(|inst| self.cx.loops().around(inst.block()));
+        home.is_none_or(|home| home.contains(block))
     }
 
     /// Notes that a branch has a new condition, so that trip counts may be better known.

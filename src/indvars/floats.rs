@@ -72,14 +72,14 @@ impl FloatCounter {
 }
 
 /// A constant that an `i32` holds with either sign. No integer becomes -0.
-fn whole(value: Value) -> Option<i64> {
+pub fn whole(value: Value) -> Option<i64> {
     let number = value.as_f64()?;
     let integer = number as i32;
     let is_same = f64::from(integer).to_bits() == number.to_bits() && integer != i32::MIN;
     is_same.then_some(integer.into())
 }
 
-fn integer_form(predicate: Predicate) -> Option<Predicate> {
+pub fn integer_form(predicate: Predicate) -> Option<Predicate> {
     use Predicate as P;
     match predicate {
         P::FloatOeq | P::FloatUeq => Some(P::Eq),

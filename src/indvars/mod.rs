@@ -9,7 +9,8 @@
 //! | simplify the counters' users | `i % n` becomes `i`, if `i < n` | `users` |
 //! | remove checks that cannot fail | `w < n`, as `w <= r < n` | `checks` |
 //! | widen | `a[sext(i)]` becomes `a[i]` | `widen` |
-//! | merge and remove phis | two equal counters become one | `phis` |
+//! | merge phis | two equal counters become one | `congruent` |
+//! | remove phis | a counter that nothing reads goes | `phis` |
 //! | settle exits | `i` after the loop becomes `n` | `exits` |
 //! | square linear steps | `n` steps of `s = s * a + b` take `log n` | `exits` |
 //! | cut the range | the middle part needs no clamp | `split` |
@@ -18,6 +19,7 @@
 //! Only the last three change the control flow. `simplify` puts the others in order.
 
 mod checks;
+mod congruent;
 mod divide;
 mod edits;
 mod exits;

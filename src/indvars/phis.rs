@@ -1,12 +1,8 @@
-//! Removes the header phis that a loop does not need: constant, lagging, congruent and dead ones.
-
-use rustc_hash::FxHashMap;
+//! Removes the header phis that a loop does not need: constant, lagging and dead ones.
 
 use super::edits::{Edits, Visit, dependents};
-use super::prove::Prover;
-use super::shape::{Counter, MAX_COUNTERS, Shape, Step};
-use super::users::provable_flags;
-use crate::llvm::{Builder, Context, Flags, Inst, Op, Opcode, Phi, Type, Value};
+use super::shape::{MAX_COUNTERS, Shape};
+use crate::llvm::{Builder, Flags, Inst, Op, Opcode, Phi, Value};
 
 /// The largest cycle of unused instructions that is found.
 const MAX_DEAD_CYCLE: usize = 12;
@@ -31,6 +27,7 @@ pub fn fold_constant(shape: &Shape, runs_once: bool, edits: &mut Edits) {
             && shape.l.contains(user.block())
             && user.is_removable()
             && let Some(simpler) = edits.cx.simplify(user)
+            && edits.keeps_loops_closed(simpler, user.block())
         {
             users.extend(user.users());
             edits.replace(user, simpler);
@@ -73,86 +70,6 @@ fn replace_if_lagging(shape: &Shape, phi: Phi, edits: &mut Edits) -> Option<()> 
     edits.replace(*phi, builder.binary_with(Opcode::Sub, ahead.value(), ty.int(step), flags));
     edits.outdate_counters();
     Some(())
-}
-
-/// Replaces each counter that is another one, or its low bits.
-pub fn merge_congruent(shape: &Shape, edits: &mut Edits) {
-    if shape.counters.len() < 2 || shape.header.first_insertion_point().is_none() {
-        return;
-    }
-    let mut counters = shape.counters.clone();
-    counters.sort_by_key(|counter| std::cmp::Reverse(counter.phi.ty().int_bits()));
-    let mut types: Vec<Type> = counters.iter().map(|counter| counter.phi.ty()).collect();
-    types.dedup();
-    let (target, mut kept) = (edits.cx.target(), FxHashMap::default());
-    for counter in counters {
-        let own = counter.phi.ty();
-        if let Some(&original) = kept.get(&key(&counter, own)) {
-            merge(shape, original, counter, edits);
-            continue;
-        }
-        let is_narrower = |ty: Type| ty.is_int() && ty.int_bits() < own.int_bits();
-        for &ty in &types {
-            if ty == own || (is_narrower(ty) && target.truncates_freely(own, ty)) {
-                kept.entry(key(&counter, ty)).or_insert(counter);
-            }
-        }
-    }
-}
-
-/// A value, and how it is extended if it is too narrow.
-type Bits = (Value, Option<Opcode>);
-
-/// Equal for counters whose values agree in the bits of `ty`.
-fn key(counter: &Counter, ty: Type) -> (Type, Bits, Option<Bits>, i64) {
-    let low_bits = |value: Value| match (value.op(), value.as_signed()) {
-        _ if !ty.is_int() => (value, None),
-        (_, Some(number)) => (ty.big_int(&number), None),
-        (Op::Cast(cast @ (Opcode::SExt | Opcode::ZExt | Opcode::Trunc), source), _) => {
-            (source, Some(cast).filter(|_| source.ty().int_bits() < ty.int_bits()))
-        }
-        _ => (value, None),
-    };
-    match counter.step {
-        Step::Constant(step) => (ty, low_bits(counter.start), None, step),
-        Step::Scaled(amount, factor) => {
-            (ty, low_bits(counter.start), Some(low_bits(amount)), factor)
-        }
-    }
-}
-
-fn merge(shape: &Shape, kept: Counter, copy: Counter, edits: &mut Edits) {
-    let cx = edits.cx;
-    edits.report("CountersMerged", copy.next, "two counters are always equal, so one is enough");
-    if !cx.dominators().is_available(*kept.next, copy.next) {
-        kept.next.move_before(copy.next);
-        kept.next.set_location(copy.next.location());
-    }
-    // The one that stays gains users, for whom it must be no more poisonous than theirs was.
-    let inputs = |counter: Counter| counter.next.operands().skip(1).chain([counter.start]);
-    let is_twin = kept.next.opcode() == copy.next.opcode() && inputs(kept).eq(inputs(copy));
-    if !is_twin {
-        let all = kept.next.operands().chain([kept.start]);
-        for cast in all.filter(|each| each.opcode().is_cast()).filter_map(Value::as_inst) {
-            cast.set_flags(Flags::empty());
-            cx.evolution().forget_value(*cast);
-        }
-    }
-    reprove_flags(cx, shape, kept.next, if is_twin { copy.flags() } else { Flags::empty() });
-    let top = shape.header.first_insertion_point().expect("the caller has checked it");
-    for (old, new, place) in [(*copy.phi, *kept.phi, top), (copy.next, kept.next, copy.next)] {
-        edits.replace(old, Builder::before(place).cast(Opcode::Trunc, *new, old.ty()));
-    }
-}
-
-/// Leaves an increment that is to gain users with the flags that are `shared` or that hold anyway.
-pub fn reprove_flags(cx: &Context, shape: &Shape, next: Inst, shared: Flags) {
-    let old = next.flags();
-    if !shared.contains(old) && !next.poison_is_ub() {
-        next.set_flags(old & shared);
-        next.set_flags(provable_flags(&mut Prover::new(cx, shape), next));
-        cx.evolution().forget_value(*next);
-    }
 }
 
 /// Removes each phi that only serves to compute itself.

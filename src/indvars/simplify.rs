@@ -3,7 +3,7 @@
 use super::edits::Edits;
 use super::prove::Prover;
 use super::shape::{Exit, MAX_COUNTED_EXITS, Shape};
-use super::{checks, exits, floats, overflow, phis, users, widen};
+use super::{checks, congruent, exits, floats, overflow, phis, users, widen};
 use crate::llvm::{Context, Loop};
 
 struct Run<'a> {
@@ -37,10 +37,14 @@ impl Run<'_> {
         self.settle();
         overflow::remove_step_checks(&self.shape, &mut self.edits);
         self.settle();
+        congruent::merge_disguised(&self.shape, &mut self.edits);
+        self.settle();
         self.prove(true);
+        congruent::merge_twins(&self.shape, &mut self.edits);
+        self.settle();
         widen::counters(&mut self.shape, &mut self.edits);
         self.settle();
-        phis::merge_congruent(&self.shape, &mut self.edits);
+        congruent::merge_counters(&self.shape, &mut self.edits);
         self.settle();
         if self.exits.len() <= MAX_COUNTED_EXITS {
             self.use_trip_counts();
@@ -50,6 +54,9 @@ impl Run<'_> {
             });
         }
         exits::replace_by_tests(&self.shape, &self.exits, &mut self.edits);
+        if !self.has_all_exits {
+            exits::replace_after_switches(&self.shape, &mut self.edits);
+        }
         self.edits.sweep();
         phis::remove_dead(&self.shape, &mut self.edits);
         self.edits.sweep();

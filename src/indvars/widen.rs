@@ -82,7 +82,8 @@ fn plan(shape: &Shape, counter: Counter, prover: &mut Prover, edits: &Edits) -> 
     })?;
     let is_legal = |ty: &Type| ty.int_bits().is_some_and(|bits| layout.is_legal_int(bits.into()));
     let extensions = candidates.iter().flat_map(|each| each.users());
-    let types = extensions.filter(|&user| extension(user).is_some()).map(|user| user.ty());
+    let is_needed = |&user: &Inst| extension(user).is_some() && !user.is_unused();
+    let types = extensions.filter(is_needed).map(|user| user.ty());
     let ty = types.filter(is_legal).max_by_key(|ty| ty.int_bits())?;
     if target.arithmetic_cost(Opcode::Add, ty) > target.arithmetic_cost(Opcode::Add, narrow) {
         return None;
@@ -293,16 +294,28 @@ impl Widening<'_, '_> {
             return None;
         }
         let Op::ICmp(predicate, left, right) = compare.op() else { return None };
-        let own = if self.plan.members.contains_key(&left) { left } else { right };
+        let (own, other) =
+            if self.plan.members.contains_key(&left) { (left, right) } else { (right, left) };
+        // An outer loop's counter absorbs only the extension that its flags allow.
+        let is_signed =
+            |value: Value| Arithmetic::of(value).is_some_and(|op| op.flags == Flags::NSW);
         let preferred = match predicate {
+            _ if is_signed(other)
+                && self.plan.has_twin(own, Reading::Signed, compare.block(), self.prover) =>
+            {
+                Reading::Signed
+            }
             Predicate::Eq | Predicate::Ne => self.plan.members[&own].reading,
             _ => Reading::of(predicate)?,
         };
         // A sign extension keeps both orders.
         let mut readings = [preferred, Reading::Signed].into_iter();
-        let reading =
-            readings.find(|&by| self.plan.has_twin(own, by, compare.block(), self.prover))?;
-        let [left, right] = [left, right].map(|each| self.extend(each, reading, compare));
+        let reading = self.prover.at(compare, |prover| {
+            readings.find(|&by| self.plan.has_twin(own, by, compare.block(), prover))
+        })?;
+        let twin = self.twins[&(own, None)];
+        let [left, right] = [left, right]
+            .map(|each| if each == own { twin } else { self.extend(each, reading, compare) });
         let new = Builder::before(compare).compare(predicate, left, right);
         new.take_name(*compare);
         Some(new)

@@ -6,7 +6,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | read and edit IR | `value`, `inst`, `op` (typed views), `block`, `types`, `constant`, `builder` |
+//! | read and edit IR | `value`, `inst`, `op` (typed views), `block`, `types`, `constant`, `builder`, `guards` |
 //! | erase, remark, reach analyses | `context` |
 //! | ask analyses | `dominators`, `loops`, `evolution`, `facts`, `frequency`, `target` |
 //! | join a host | `host`, `options`, `annotations`, `version`, `verify` |
@@ -25,6 +25,7 @@ mod effects;
 mod evolution;
 mod facts;
 mod frequency;
+mod guards;
 mod handle;
 mod host;
 mod inst;

@@ -1,5 +1,5 @@
 ; The counters themselves: widened, merged, removed, or made integers.
-; RUN: %indvars -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
+; RUN: %opt -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
 ; RUN: %run_cases
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
@@ -345,6 +345,193 @@ loop:
   call void @use(i64 %x)
   %next = fadd double %i, 0.5
   %more = fcmp olt double %next, 99.0
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @step_in_parts(
+; CHECK-NOT:   %k = phi
+; CHECK:       @use32(i32 %j)
+; CHECK:       @use32(i32 %j)
+define void @step_in_parts(i32 %a, i32 %b) {
+entry:
+  %step = add i32 %a, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]
+  %k = phi i32 [ 0, %entry ], [ %k.next, %loop ]
+  call void @use32(i32 %j)
+  call void @use32(i32 %k)
+  %j.next = add i32 %j, %step
+  %half = add i32 %k, %a
+  %k.next = add i32 %half, 1
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @other_step_in_parts(
+; CHECK:       @use32(i32 %k)
+define void @other_step_in_parts(i32 %a, i32 %b) {
+entry:
+  %step = add i32 %a, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]
+  %k = phi i32 [ 0, %entry ], [ %k.next, %loop ]
+  call void @use32(i32 %j)
+  call void @use32(i32 %k)
+  %j.next = add i32 %j, %step
+  %half = add i32 %k, %a
+  %k.next = add i32 %half, 2
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; `j` would be poison where `k` is not.
+; CHECK-LABEL: @step_may_be_poison(
+; CHECK:       @use32(i32 %k)
+define void @step_may_be_poison(i32 %a, i32 %b) {
+entry:
+  %step = add nsw i32 %a, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]
+  %k = phi i32 [ 0, %entry ], [ %k.next, %loop ]
+  call void @use32(i32 %j)
+  call void @use32(i32 %k)
+  %j.next = add i32 %j, %step
+  %half = add i32 %k, %a
+  %k.next = add i32 %half, 1
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; `k` stays, as `j` would be poison with `b`.
+; CHECK-LABEL: @start_written_twice(
+; CHECK:       @use32(i32 %k)
+; CHECK:       @use32(i32 %k)
+define void @start_written_twice(i32 %a, i32 %b) {
+entry:
+  %more.than = add i32 %a, %b
+  %same = sub i32 %more.than, %b
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ %same, %entry ], [ %j.next, %loop ]
+  %k = phi i32 [ %a, %entry ], [ %k.next, %loop ]
+  call void @use32(i32 %j)
+  call void @use32(i32 %k)
+  %j.next = add i32 %j, 3
+  %k.next = add i32 %k, 3
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; An overflow of `j` would be UB, so `i` has none.
+; CHECK-LABEL: @twin_promises(
+; CHECK:       loop:
+; CHECK-NOT:   sext
+; CHECK:       exit:
+define void @twin_promises(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]
+  %next = add i32 %i, 1
+  %j.next = add nsw i32 %j, 1
+  %j.wide = sext i32 %j.next to i64
+  call void @use(i64 noundef %j.wide)
+  %wide = sext i32 %next to i64
+  call void @use(i64 %wide)
+  %more = icmp slt i32 %i, %a
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @twin_promises_nothing(
+; CHECK:       loop:
+; CHECK:       sext i32
+; CHECK:       exit:
+define void @twin_promises_nothing(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %j.next, %loop ]
+  %next = add i32 %i, 1
+  %j.next = add nsw i32 %j, 1
+  %j.wide = sext i32 %j.next to i64
+  call void @use(i64 %j.wide)
+  %wide = sext i32 %next to i64
+  call void @use(i64 %wide)
+  %more = icmp slt i32 %i, %a
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @ends_by_wrapping(
+; CHECK:       %i = phi i64
+; CHECK:       icmp ne i64 %next, 0
+define void @ends_by_wrapping(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ -14, %entry ], [ %next, %loop ]
+  %wide = sext i8 %i to i64
+  call void @use(i64 %wide)
+  %next = add i8 %i, 1
+  %more = icmp ugt i8 %next, 50
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @goes_past_wrap(
+; CHECK:       %i = phi i8
+define void @goes_past_wrap(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ -14, %entry ], [ %next, %loop ]
+  %wide = sext i8 %i to i64
+  call void @use(i64 %wide)
+  %next = add i8 %i, 1
+  %more = icmp uge i8 %next, 0
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @extension_unused(
+; CHECK:       %i = phi i32
+define void @extension_unused(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = sext i32 %i to i64
+  call void @use32(i32 %i)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %a
   br i1 %more, label %loop, label %exit
 exit:
   ret void

@@ -1,7 +1,7 @@
 // Divisions by an invariant, where the loop is not split.
 // DEFINE: %{passes} = -passes='sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate),loop(rust-indvars)'
 // RUN: clang -O2 -Xclang -disable-llvm-passes -gline-tables-only -S -emit-llvm %s -o %t.ll
-// RUN: %indvars %{passes} -pass-remarks=rust- -pass-remarks-missed=rust- -disable-output %t.ll 2>&1 \
+// RUN: %opt %{passes} -pass-remarks=rust- -pass-remarks-missed=rust- -disable-output %t.ll 2>&1 \
 // RUN:   | grep -E 'counted|reciprocal|cursor|division stays' | FileCheck %s --implicit-check-not=divide.c
 // RUN: %same_output %{passes} -O2 -Xclang -disable-llvm-passes %s
 // RUN: %same_output %s

@@ -1,5 +1,5 @@
 ; Mistakes that compilers have shipped in passes like this one.
-; RUN: %indvars -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
+; RUN: %opt -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
 ; RUN: %run_cases
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
@@ -345,6 +345,79 @@ loop:
   %more = icmp ult i128 %next, 9
   br i1 %more, label %loop, label %exit
 exit:
+  ret void
+}
+
+; Only the remainder needs the quotient.
+; CHECK-LABEL: @division_dies_with_another(
+; CHECK:       loop:
+; CHECK-NOT:   udiv i32 %x
+; CHECK:       exit:
+define void @division_dies_with_another(i32 %a, i32 %b) {
+entry:
+  %d = or i32 %b, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = xor i32 %i, %a
+  %q = udiv i32 %x, %d
+  %zero = sub i32 %q, %q
+  %j = add i32 %i, %zero
+  %r = urem i32 %j, %d
+  call void @use32(i32 %r)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 100
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; `w` equals `v`, which must not be used outside its loop.
+; CHECK-LABEL: @simplified_past_lcssa(
+; CHECK:       %w = or i32 %v.last, %a
+define void @simplified_past_lcssa(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %c = phi i32 [ %a, %entry ], [ %b, %latch ]
+  br label %inner
+inner:
+  %j = phi i32 [ 1, %loop ], [ %j.next, %inner ]
+  %v = or i32 %j, %a
+  call void @use32(i32 %v)
+  %j.next = mul i32 %j, 3
+  %goes.on = icmp ult i32 %j.next, %b
+  br i1 %goes.on, label %inner, label %latch
+latch:
+  %v.last = phi i32 [ %v, %inner ]
+  %w = or i32 %v.last, %c
+  call void @use32(i32 %w)
+  br i1 false, label %loop, label %exit
+exit:
+  ret void
+}
+
+; The last iteration does not reach the call, whose result may then be poison.
+; CHECK-LABEL: @closed_form_speculates(
+; CHECK-NOT:   noundef
+; CHECK:       loop:
+define void @closed_form_speculates(i32 %a, i32 %b) {
+entry:
+  %n = and i32 %b, 7
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %s = phi i32 [ %a, %entry ], [ %s.next, %body ]
+  %more = icmp ne i32 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  %above = add nuw i32 %s, 1
+  %unused = call noundef i32 @llvm.umax.i32(i32 %above, i32 7)
+  %s.next = xor i32 %s, 1
+  %next = add i32 %i, 1
+  br label %loop
+exit:
+  call void @use32(i32 %s)
   ret void
 }
 

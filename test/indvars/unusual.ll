@@ -1,10 +1,11 @@
 ; Unusual but valid IR, on a big-endian 32-bit target with a non-integral address space.
-; RUN: %indvars -passes='loop-mssa(rust-indvars<split>)' -S %s | FileCheck %s
+; RUN: %opt -passes='loop-mssa(rust-indvars<split>)' -S %s | FileCheck %s
 
 target datalayout = "E-p:32:32-n32-ni:1"
 
 declare void @may_throw(i32)
 declare void @barrier() convergent
+declare i32 @pure(i32) memory(none) nounwind willreturn
 declare i32 @personality(...)
 
 ; A convergent call is never copied, and the remainder is counted all the same.
@@ -150,4 +151,28 @@ dead:
   %zero = zext i16 %next to i32
   %less = icmp ult i16 %i, %self
   br i1 %less, label %dead, label %exit
+}
+
+; Nothing needs the call, but it ends its block.
+; CHECK-LABEL: @quotient_feeds_invoke(
+; CHECK:       invoke i32 @pure
+define void @quotient_feeds_invoke(i32 %a, i32 %b) personality ptr @personality {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %s = phi i32 [ 0, %entry ], [ %s.next, %body ]
+  %q = udiv i32 %i, %a
+  %sum = add i32 %q, %s
+  %s.next = invoke i32 @pure(i32 %sum) to label %body unwind label %pad
+body:
+  call void @may_throw(i32 %i)
+  %next = add nuw i32 %i, 1
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %loop, label %exit
+pad:
+  %caught = landingpad i32 cleanup
+  ret void
+exit:
+  ret void
 }

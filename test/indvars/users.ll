@@ -1,5 +1,5 @@
 ; What is computed from counters. Each rule has a near miss, in its function or the next.
-; RUN: %indvars -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
+; RUN: %opt -passes='loop-mssa(rust-indvars)' -S %s | FileCheck %s
 ; RUN: %run_cases
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
@@ -631,6 +631,359 @@ exit:
 fail:
   call void @fail()
   unreachable
+}
+
+; `i - 1` wraps only when its comparison does not count.
+; CHECK-LABEL: @hoisted_where_needed(
+; CHECK:       icmp ult i32 %{{.*}}, %b
+; CHECK:       loop:
+; CHECK-NOT:   icmp ult
+; CHECK:       exit:
+define void @hoisted_where_needed(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %a, %entry ], [ %next, %latch ]
+  %is.left = icmp ne i32 %i, 0
+  %index = add i32 %i, -1
+  %fits = icmp ult i32 %index, %b
+  %both = select i1 %is.left, i1 %fits, i1 false
+  br i1 %both, label %latch, label %exit
+latch:
+  call void @use32(i32 %i)
+  %next = add i32 %i, -1
+  br label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @needed_after_wrap(
+; CHECK:       loop:
+; CHECK:       icmp ult i32 %index, %b
+define void @needed_after_wrap(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %a, %entry ], [ %next, %latch ]
+  %is.left = icmp ne i32 %i, 7
+  %index = add i32 %i, -1
+  %fits = icmp ult i32 %index, %b
+  %both = select i1 %is.left, i1 %fits, i1 false
+  br i1 %both, label %latch, label %exit
+latch:
+  call void @use32(i32 %i)
+  %next = add i32 %i, -1
+  br label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @needed_first(
+; CHECK:       loop:
+; CHECK:       icmp ult i32 %index, %b
+define void @needed_first(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %a, %entry ], [ %next, %latch ]
+  %is.left = icmp ne i32 %i, 0
+  %index = add i32 %i, -1
+  %fits = icmp ult i32 %index, %b
+  %both = select i1 %fits, i1 %is.left, i1 false
+  br i1 %both, label %latch, label %exit
+latch:
+  call void @use32(i32 %i)
+  %next = add i32 %i, -1
+  br label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @above_maximum(
+; CHECK:       @use1(i1 true)
+define void @above_maximum(i32 %a, i32 %b) {
+entry:
+  %bound = call i32 @llvm.smax.i32(i32 %a, i32 %b)
+  %enters = icmp sgt i32 5, %bound
+  br i1 %enters, label %loop, label %exit
+loop:
+  %i = phi i32 [ 5, %entry ], [ %next, %loop ]
+  %above = icmp sgt i32 %i, %a
+  call void @use1(i1 %above)
+  %next = add i32 %i, 1
+  %more = icmp sgt i32 %next, %bound
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @above_minimum(
+; CHECK:       @use1(i1 %above)
+define void @above_minimum(i32 %a, i32 %b) {
+entry:
+  %bound = call i32 @llvm.smin.i32(i32 %a, i32 %b)
+  %enters = icmp sgt i32 5, %bound
+  br i1 %enters, label %loop, label %exit
+loop:
+  %i = phi i32 [ 5, %entry ], [ %next, %loop ]
+  %above = icmp sgt i32 %i, %a
+  call void @use1(i1 %above)
+  %next = add i32 %i, 1
+  %more = icmp sgt i32 %next, %bound
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @joined_start(
+; CHECK:       @use1(i1 false)
+define void @joined_start(i32 %a, i32 %b) {
+entry:
+  %n = and i32 %a, 255
+  %less = add nsw i32 %n, -1
+  %is.odd = trunc i32 %b to i1
+  br i1 %is.odd, label %odd, label %join
+odd:
+  br label %join
+join:
+  %start = phi i32 [ %n, %entry ], [ %less, %odd ]
+  %is.empty = icmp eq i32 %n, 0
+  br i1 %is.empty, label %exit, label %loop
+loop:
+  %i = phi i32 [ %start, %join ], [ %next, %loop ]
+  %is.negative = icmp slt i32 %i, 0
+  call void @use1(i1 %is.negative)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @joined_start_negative(
+; CHECK:       @use1(i1 %is.negative)
+define void @joined_start_negative(i32 %a, i32 %b) {
+entry:
+  %n = and i32 %a, 255
+  %less = add nsw i32 %n, -2
+  %is.odd = trunc i32 %b to i1
+  br i1 %is.odd, label %odd, label %join
+odd:
+  br label %join
+join:
+  %start = phi i32 [ %n, %entry ], [ %less, %odd ]
+  %is.empty = icmp eq i32 %n, 0
+  br i1 %is.empty, label %exit, label %loop
+loop:
+  %i = phi i32 [ %start, %join ], [ %next, %loop ]
+  %is.negative = icmp slt i32 %i, 0
+  call void @use1(i1 %is.negative)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @starts_where_another_ended(
+; CHECK:       @use1(i1 true)
+define void @starts_where_another_ended(i32 %a, i32 %b) {
+entry:
+  %n = and i32 %a, 255
+  br label %first
+first:
+  %j = phi i32 [ 0, %entry ], [ %j.next, %first ]
+  call void @use32(i32 %j)
+  %j.next = add i32 %j, 1
+  %goes.on = icmp ult i32 %j, %n
+  br i1 %goes.on, label %first, label %between
+between:
+  br label %loop
+loop:
+  %i = phi i32 [ %j, %between ], [ %next, %loop ]
+  %is.early = icmp sle i32 %i, 255
+  call void @use1(i1 %is.early)
+  %next = add nsw i32 %i, -1
+  %more = icmp sgt i32 %next, %b
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @starts_later(
+; CHECK:       @use1(i1 %is.early)
+define void @starts_later(i32 %a, i32 %b) {
+entry:
+  %n = and i32 %a, 256
+  br label %first
+first:
+  %j = phi i32 [ 0, %entry ], [ %j.next, %first ]
+  call void @use32(i32 %j)
+  %j.next = add i32 %j, 1
+  %goes.on = icmp ult i32 %j, %n
+  br i1 %goes.on, label %first, label %between
+between:
+  br label %loop
+loop:
+  %i = phi i32 [ %j, %between ], [ %next, %loop ]
+  %is.early = icmp sle i32 %i, 255
+  call void @use1(i1 %is.early)
+  %next = add nsw i32 %i, -1
+  %more = icmp sgt i32 %next, %b
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @address_invariant(
+; CHECK:       loop:
+; CHECK-NOT:   getelementptr
+; CHECK:       exit:
+define void @address_invariant(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %forth = getelementptr i32, ptr null, i32 %i
+  %minus = sub nsw i32 0, %i
+  %back = getelementptr i32, ptr %forth, i32 %minus
+  %number = ptrtoint ptr %back to i64
+  call void @use(i64 %number)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 16
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @address_moves(
+; CHECK:       loop:
+; CHECK:       %back = getelementptr
+define void @address_moves(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %forth = getelementptr i32, ptr null, i32 %i
+  %minus = sub nsw i32 0, %i
+  %back = getelementptr i16, ptr %forth, i32 %minus
+  %number = ptrtoint ptr %back to i64
+  call void @use(i64 %number)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 16
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @both_negative(
+; CHECK:       icmp samesign ult i32 %i, -4
+define void @both_negative(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ -9, %entry ], [ %next, %loop ]
+  %is.low = icmp slt i32 %i, -4
+  call void @use1(i1 %is.low)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 0
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @one_changes_sign(
+; CHECK:       icmp slt i32 %i, -4
+define void @one_changes_sign(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ -9, %entry ], [ %next, %loop ]
+  %is.low = icmp slt i32 %i, -4
+  call void @use1(i1 %is.low)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 2
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @wide_non_negative(
+; CHECK:       icmp sgt i128 %i, -1
+; CHECK:       icmp samesign ugt i128 %i, 2
+define void @wide_non_negative(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i128 [ 9, %entry ], [ %next, %body ]
+  %enters = icmp sgt i128 %i, -1
+  br i1 %enters, label %body, label %exit
+body:
+  %is.high = icmp sgt i128 %i, 2
+  call void @use1(i1 %is.high)
+  %next = add nsw i128 %i, -1
+  br label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @same_operation(
+; CHECK:       @use1(i1 true)
+; CHECK:       @use1(i1 %differs)
+define void @same_operation(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = mul i32 %i, %a
+  %y = mul i32 %i, %a
+  %z = mul i32 %i, %b
+  %same = icmp sle i32 %x, %y
+  call void @use1(i1 %same)
+  %differs = icmp ne i32 %x, %z
+  call void @use1(i1 %differs)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @float_compared(
+; CHECK:       icmp samesign ult i32 %i, 5
+; CHECK:       fcmp olt float %x, 5.5
+define void @float_compared(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = sitofp i32 %i to float
+  %whole = fcmp olt float %x, 5.0
+  call void @use1(i1 %whole)
+  %half = fcmp olt float %x, 5.5
+  call void @use1(i1 %half)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @float_rounds(
+; CHECK:       fcmp oeq
+define void @float_rounds(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 16777210, %entry ], [ %next, %loop ]
+  %x = sitofp i32 %i to float
+  %is.there = fcmp oeq float %x, 16777216.0
+  call void @use1(i1 %is.there)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 16777220
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
 }
 
 define internal void @use1(i1 %value) {

@@ -42,6 +42,9 @@ pub fn replace(cx: &Context, l: Loop, divisions: &mut Vec<Division>) {
         let shared = key(&leader);
         let group: Vec<_> = divisions.extract_if(index.., |each| key(each) == shared).collect();
         replace_group(cx, l, &dividend, &group);
+        // Other divisions may have served only these.
+        index -= divisions[..index].iter().filter(|each| each.inst.is_erased()).count();
+        divisions.retain(|each| !each.inst.is_erased());
     }
 }
 
@@ -151,7 +154,7 @@ fn erase_if_only_counting(cx: &Context, phi: Value) {
     let Some(phi) = phi.as_inst().filter(|phi| !phi.is_erased()) else { return };
     let (mut cycle, mut visited) = (vec![phi], 0);
     while let Some(&member) = cycle.get(visited) {
-        if cycle.len() > LONGEST_CYCLE || member.has_side_effects() || member.ty().is_void() {
+        if cycle.len() > LONGEST_CYCLE || !member.is_removable() {
             return;
         }
         for user in member.users() {

@@ -86,6 +86,7 @@ fn replace(
     for &inst in &slice[1..] {
         inst.move_before(place);
         inst.drop_location();
+        inst.drop_ub_annotations();
         cx.evolution().forget_value(*inst);
     }
     Some(())

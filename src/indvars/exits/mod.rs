@@ -30,7 +30,7 @@ pub use fold::{fold_by_counts, predicate};
 pub use sink::sink_unused;
 pub use square::square_steps;
 pub use tests::canonicalise_tests;
-pub use values::{replace_by_counts, replace_by_tests};
+pub use values::{replace_after_switches, replace_by_counts, replace_by_tests, spreads_poison_of};
 
 /// About how many instructions an expression may take to count as cheap.
 const CHEAP: u32 = 4;
@@ -52,9 +52,13 @@ fn can_expand(expander: &Expander, value: Scev, place: Inst) -> bool {
 }
 
 pub fn expand_if_cheap(cx: &Context, l: Loop, value: Scev, place: Inst) -> Option<Value> {
+    expand_within(cx, l, value, CHEAP, place)
+}
+
+fn expand_within(cx: &Context, l: Loop, value: Scev, budget: u32, place: Inst) -> Option<Value> {
     let mut expander = Expander::new(cx.evolution());
     let is_cheap = can_expand(&expander, value, place)
-        && !expander.is_costly(value, l, CHEAP, cx.target(), place);
+        && !expander.is_costly(value, l, budget, cx.target(), place);
     is_cheap.then(|| expander.expand(value, place))
 }
 
@@ -96,9 +100,10 @@ fn looks_computable(cx: &Context, shape: &Shape, value: Value) -> bool {
             | Op::Gep(_) => {
                 pending.extend(inst.operands());
             }
-            Op::Call(call) if call.intrinsic().and_then(extreme).is_some() => {
+            Op::Call(call) if call.intrinsic().is_some_and(is_arithmetic) => {
                 pending.extend(call.arguments());
             }
+            _ if inst.extracted_index().is_some() => pending.extend(inst.operands()),
             Op::Load(load) if load.pointer().underlying_object().is_constant_global() => {
                 pending.push(load.pointer());
             }
@@ -106,6 +111,10 @@ fn looks_computable(cx: &Context, shape: &Shape, value: Value) -> bool {
         }
     }
     false
+}
+
+fn is_arithmetic(intrinsic: &str) -> bool {
+    extreme(intrinsic).is_some() || intrinsic.ends_with(".with.overflow")
 }
 
 /// What running a loop does besides computing values, from least to most.

@@ -5,8 +5,8 @@ use super::{
     looks_counted,
 };
 use crate::indvars::edits::{Edits, Visit, dependents};
-use crate::indvars::shape::{Exit, Shape};
-use crate::llvm::{Context, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
+use crate::indvars::shape::{Exit, MAX_COUNTED_EXITS, Shape};
+use crate::llvm::{Block, Context, Inst, Op, Phi, Predicate, Scev, ScevOp, Value};
 
 /// The most users of a value that are searched for one that the loop needs.
 const MAX_USERS: usize = 32;
@@ -41,7 +41,7 @@ pub fn replace_by_counts(shape: &Shape, exits: &[Exit], are_all: bool, edits: &m
             });
             if let Some(new) = new {
                 edits.report("ExitValue", shape.l, "a variable's last value is computed directly");
-                set_exit_value(phi, exit, new, edits);
+                set_exit_value(phi, exit.block, new, edits);
             }
         }
     }
@@ -79,16 +79,20 @@ fn may_spread_poison(cx: &Context, shape: &Shape, value: Scev) -> bool {
     let entry = shape.preheader.terminator();
     parts(value, |_| true).any(|part| {
         let ScevOp::Recurrence(l, [start, steps @ ..]) = part.op() else { return false };
-        let passes_poison_on = |each: Scev| match each.op() {
-            ScevOp::SequentialUMin => false,
-            op => !matches!(op, ScevOp::Recurrence(..)),
-        };
         let is_risky = |each: Scev| {
-            matches!(each.op(), ScevOp::Unknown(input) if !cx.is_never_poison(input, entry))
-                && !parts(*start, passes_poison_on).any(|own| own == each)
+            let ScevOp::Unknown(input) = each.op() else { return false };
+            !cx.is_never_poison(input, entry) && !spreads_poison_of(*start, input)
         };
         shape.l.contains(l.header()) && steps.iter().flat_map(|&s| parts(s, |_| true)).any(is_risky)
     })
+}
+
+/// Whether an expression is surely poison if `input` is.
+pub fn spreads_poison_of(whole: Scev, input: Value) -> bool {
+    let spreads =
+        |each: Scev| !matches!(each.op(), ScevOp::SequentialUMin | ScevOp::Recurrence(..));
+    let is_input = |each: Scev| matches!(each.op(), ScevOp::Unknown(own) if own == input);
+    whole.size() <= MAX_EXPRESSION && parts(whole, spreads).any(is_input)
 }
 
 /// An expression and all in it, but not the operands of what `opens` refuses.
@@ -121,7 +125,7 @@ pub fn replace_by_tests(shape: &Shape, exits: &[Exit], edits: &mut Edits) {
         for (phi, value) in live_values(shape, exit).collect::<Vec<_>>() {
             if let Some(new) = value_by_test(edits.cx, shape, exit, *value) {
                 edits.report("ExitValueTested", exit.branch, "an exit's test gives a last value");
-                set_exit_value(phi, exit, new, edits);
+                set_exit_value(phi, exit.block, new, edits);
             }
         }
     }
@@ -130,8 +134,7 @@ pub fn replace_by_tests(shape: &Shape, exits: &[Exit], edits: &mut Edits) {
 fn value_by_test(cx: &Context, shape: &Shape, exit: &Exit, value: Value) -> Option<Value> {
     let condition = exit.branch.operand(0);
     if shape.l.is_invariant(condition) {
-        let phi = value.as_phi().filter(|phi| exit.is_regular && phi.block() == shape.header)?;
-        return phi.value_from(shape.preheader);
+        return first_value(shape, value).filter(|_| exit.is_regular);
     }
     let Op::ICmp(predicate, left, right) = condition.op() else { return None };
     let leaves_if = if exit.stays_if { predicate.inverse() } else { predicate };
@@ -142,12 +145,39 @@ fn value_by_test(cx: &Context, shape: &Shape, exit: &Exit, value: Value) -> Opti
     (is_innermost && shape.l.is_invariant(limit)).then_some(limit)
 }
 
+/// A switch on an invariant also leaves in the first iteration or never.
+pub fn replace_after_switches(shape: &Shape, edits: &mut Edits) {
+    let cx = edits.cx;
+    let mut edges = shape.l.exit_edges();
+    edges.dedup();
+    for (block, outside) in edges.into_iter().take(MAX_COUNTED_EXITS) {
+        let Op::Switch(switch) = block.terminator().op() else { continue };
+        if !shape.l.is_invariant(switch.condition())
+            || !cx.dominators().dominates(block, shape.latch)
+        {
+            continue;
+        }
+        for phi in outside.phis().collect::<Vec<_>>() {
+            if let Some(new) = phi.value_from(block).and_then(|value| first_value(shape, value)) {
+                edits.report("ExitValueTested", *switch, "an exit's test gives a last value");
+                set_exit_value(phi, block, new, edits);
+            }
+        }
+    }
+}
+
+/// What a phi of the header starts from.
+fn first_value(shape: &Shape, value: Value) -> Option<Value> {
+    value.as_phi().filter(|phi| phi.block() == shape.header)?.value_from(shape.preheader)
+}
+
 /// The phi stays if LCSSA form needs it: the exit may also leave the loop that holds `new`.
-fn set_exit_value(phi: Phi, exit: &Exit, new: Value, edits: &mut Edits) {
-    let index = phi.incoming().position(|(_, from)| from == exit.block);
-    edits.set_operand(*phi, index.expect("the phi has an input for each edge"), new);
-    let home = new.as_inst().and_then(|inst| edits.cx.loops().around(inst.block()));
-    if phi.incoming().len() == 1 && home.is_none_or(|home| home.contains(phi.block())) {
+fn set_exit_value(phi: Phi, exiting: Block, new: Value, edits: &mut Edits) {
+    let inputs = phi.incoming().enumerate().filter(|&(_, (_, from))| from == exiting);
+    for index in inputs.map(|(index, _)| index).collect::<Vec<_>>() {
+        edits.set_operand(*phi, index, new);
+    }
+    if phi.incoming().len() == 1 && edits.keeps_loops_closed(new, phi.block()) {
         edits.replace(*phi, new);
     }
 }

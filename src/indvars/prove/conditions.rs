@@ -2,14 +2,19 @@
 
 use smallvec::SmallVec;
 
+use super::forms::as_extreme;
 use super::linear::{Interval, Linear, Reading};
 use super::{Prover, width};
-use crate::llvm::{Block, Dominators, Flags, Op, Opcode, Predicate, Switch, Value};
+use crate::indvars::shape::Shape;
+use crate::llvm::{Block, Dominators, Flags, Inst, Op, Opcode, Predicate, Switch, Value};
 
 /// How far up the dominator tree one look for branches goes.
 pub const MAX_CLIMB: usize = 24;
 /// The deepest nest of `and`, `or` and `not` that is taken apart.
 const MAX_NESTING: u32 = 3;
+/// How far up a block one look for `llvm.experimental.guard` goes, and how many it reads.
+const MAX_GUARD_DISTANCE: usize = 64;
+const MAX_GUARDS: usize = 4;
 /// The largest switch that is read.
 const MAX_CASES: usize = 4;
 
@@ -45,6 +50,17 @@ impl Condition {
         }
     }
 
+    /// Adds that both operands of a maximum on the left are below what it is below, or the like
+    /// for a minimum.
+    fn spread(self, out: &mut Conditions) {
+        let Some(inst) = self.left.as_inst() else { return };
+        let sign = if self.ordered().0 == self.left { -1 } else { 1 };
+        if Reading::of(self.predicate).is_some_and(|by| as_extreme(inst) == Some((by, sign))) {
+            let sides = inst.operands().skip((inst.opcode() == Opcode::Select).into()).take(2);
+            out.extend(sides.map(|left| Condition { left, same_sign: false, ..self }));
+        }
+    }
+
     /// What is left of `range` for `value`, if this compares it.
     pub fn narrow(self, value: Value, reading: Reading, range: Interval) -> Interval {
         let own = if self.left == value { self } else { self.swapped() };
@@ -77,7 +93,9 @@ fn take_apart(value: Value, truth: bool, depth: u32, out: &mut Conditions) {
         Op::ICmp(predicate, left, right) if width(left).is_some() => {
             let predicate = if truth { predicate } else { predicate.inverse() };
             let same_sign = value.as_inst().is_some_and(|i| i.flags().contains(Flags::SAME_SIGN));
-            return out.push(Condition { predicate, left, right, same_sign });
+            let condition = Condition { predicate, left, right, same_sign };
+            out.push(condition);
+            return [condition, condition.swapped()].into_iter().for_each(|each| each.spread(out));
         }
         _ if depth == 0 => return,
         Op::Binary(Opcode::Xor, inner, one) if is(one, true) => {
@@ -120,29 +138,50 @@ fn on_case(switch: Switch, to: Block, out: &mut Conditions) {
     }
 }
 
-/// Adds the comparisons that hold on the only way into a block.
-pub fn on_entering(block: Block, out: &mut Conditions) {
-    if let Some(predecessor) = block.single_predecessor() {
-        on_edge(predecessor, block, out);
-    }
-}
-
 /// A block, and then its nearest dominators.
 pub fn climb(dominators: Dominators, block: Block) -> impl Iterator<Item = Block> {
     std::iter::successors(Some(block), move |&each| dominators.parent(each)).take(MAX_CLIMB)
 }
 
-/// The comparisons that hold whenever a back edge is taken.
-pub fn on_back_edge(dominators: Dominators, latch: Block, header: Block) -> Conditions {
-    let mut all = Conditions::new();
-    on_edge(latch, header, &mut all);
-    for block in climb(dominators, latch).take_while(|&block| block != header) {
-        on_entering(block, &mut all);
-    }
-    all
-}
-
 impl Prover<'_> {
+    /// Adds the comparisons that calls of `llvm.experimental.guard` have passed, in the block of
+    /// `place` and before it.
+    pub fn passed_before(&self, place: Inst, out: &mut Conditions) {
+        if self.may_have_guards {
+            let earlier = std::iter::successors(place.previous(), |each| each.previous());
+            let passed = earlier.take(MAX_GUARD_DISTANCE).filter_map(Inst::guarded_condition);
+            passed.take(MAX_GUARDS).for_each(|condition| implied(condition, true, out));
+        }
+    }
+
+    /// The comparisons that the latch itself adds to those that hold on entering it.
+    pub(super) fn on_leaving_latch(&self, shape: &Shape) -> Conditions {
+        let mut all = Conditions::new();
+        on_edge(shape.latch, shape.header, &mut all);
+        self.passed_before(shape.latch.terminator(), &mut all);
+        all
+    }
+
+    /// Adds the comparisons that hold on entering a block, but not yet on entering its dominator.
+    pub(super) fn on_reaching(&self, block: Block, out: &mut Conditions) {
+        if let Some(predecessor) = block.single_predecessor() {
+            on_edge(predecessor, block, out);
+        }
+        if self.may_have_guards
+            && let Some(above) = self.dominators.parent(block)
+        {
+            self.passed_before(above.terminator(), out);
+        }
+    }
+
+    /// The comparisons that hold whenever a loop's back edge is taken.
+    pub(super) fn on_back_edge(&self, shape: &Shape) -> Conditions {
+        let mut all = self.on_leaving_latch(shape);
+        let way = climb(self.dominators, shape.latch).take_while(|&block| block != shape.header);
+        way.for_each(|block| self.on_reaching(block, &mut all));
+        all
+    }
+
     /// Adds forms that are non-negative, given a condition that holds in `block`.
     pub(super) fn translate(&mut self, condition: Condition, block: Block, out: &mut Forms) {
         let Some(reading) = Reading::of(condition.predicate) else {

@@ -6,10 +6,12 @@
 use super::conditions::Condition;
 use super::linear::{Interval, Linear, MAGNITUDE, Reading};
 use super::{Prover, width};
-use crate::llvm::{Bounds, Flags, Inst, Op, Opcode, Value};
+use crate::llvm::{Bounds, Flags, Inst, Op, Opcode, Phi, Value};
 
 /// How deep the prover may be in operands and in proofs about them.
 pub const MAX_DEPTH: u32 = 10;
+/// The most inputs of a phi whose ranges are joined.
+const MAX_JOINED: usize = 2;
 
 /// An instruction as an `add`, a `sub` or a `mul`.
 #[derive(Clone, Copy)]
@@ -68,6 +70,9 @@ impl Prover<'_> {
             return self.derive_arithmetic(inst, arithmetic, reading);
         }
         let natural = match inst.op() {
+            Op::Phi(phi) if phi.incoming().len() == 1 && !self.l.contains(phi.block()) => {
+                return Some(self.form(phi.operand(0), reading));
+            }
             Op::Phi(phi) => return self.counter_form(phi, reading),
             Op::Cast(Opcode::ZExt, narrow) if width(narrow).is_some() => {
                 let is_signed = inst.flags().contains(Flags::NON_NEGATIVE)
@@ -253,6 +258,14 @@ impl Prover<'_> {
         self.cx.bounds(value, place)
     }
 
+    /// What is known of a header's inputs is about a later iteration than the one they come from.
+    fn is_earlier_join(&self, phi: Phi) -> bool {
+        let block = phi.block();
+        phi.incoming().len() <= MAX_JOINED
+            && !self.l.contains(block)
+            && self.cx.loops().around(block).is_none_or(|l| l.header() != block)
+    }
+
     fn range_from_operands(&mut self, inst: Inst, reading: Reading) -> Option<Interval> {
         if let Some(op) = Arithmetic::of(*inst) {
             let range =
@@ -265,6 +278,9 @@ impl Prover<'_> {
             Op::Select(_, one, other) => {
                 Some(self.range(one, reading).hull(self.range(other, reading)))
             }
+            Op::Phi(phi) if self.is_earlier_join(phi) => {
+                phi.operands().map(|each| self.range(each, reading)).reduce(Interval::hull)
+            }
             Op::Phi(_) => self.monotonic_range(inst, reading),
             _ => None,
         }
@@ -276,7 +292,7 @@ fn is_modest(range: Interval) -> bool {
 }
 
 /// As [`extreme`], for a call or for a select between the two sides of its own condition.
-fn as_extreme(inst: Inst) -> Option<(Reading, i128)> {
+pub fn as_extreme(inst: Inst) -> Option<(Reading, i128)> {
     let Op::Select(condition, on_true, on_false) = inst.op() else {
         return extreme(inst.as_call()?.intrinsic()?);
     };

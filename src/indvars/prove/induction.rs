@@ -117,7 +117,7 @@ impl<'a> Prover<'a> {
     /// What the back edge tests of two phis' next values, it tests of the phis. As it branches on
     /// them, they are not poison.
     fn guess_pairs(&mut self, shape: &Shape, phis: &[Phi], guesses: &mut Vec<Guess>) {
-        for test in conditions::on_back_edge(self.dominators, shape.latch, shape.header) {
+        for test in self.on_back_edge(shape) {
             let (low, gap, high) = test.ordered();
             let find = |next| phis.iter().copied().find(|&p| input(shape, p, Moment::Next) == next);
             let Some(reading) = Reading::of(test.predicate) else { continue };
@@ -199,14 +199,17 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// What the latch's own branch adds to the facts that hold in the latch.
+    /// What the latch itself adds to the facts that hold in the latch.
     pub(super) fn given_back_edge(&mut self, shape: &Shape) -> Forms {
-        let mut edge = Conditions::new();
-        conditions::on_edge(shape.latch, shape.header, &mut edge);
-        self.assuming(&edge, shape.latch, &Forms::new())
+        self.assuming(&self.on_leaving_latch(shape), shape.latch, &Forms::new())
     }
 
-    fn assuming(&mut self, conditions: &Conditions, block: Block, given: &Forms) -> Forms {
+    pub(super) fn assuming(
+        &mut self,
+        conditions: &Conditions,
+        block: Block,
+        given: &Forms,
+    ) -> Forms {
         let mut all = given.clone();
         conditions.iter().for_each(|&condition| self.translate(condition, block, &mut all));
         all

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::conditions::{self, Condition};
+use super::conditions::Condition;
 use super::linear::{Atom, Interval, Linear, MAGNITUDE, Reading};
 use super::{Prover, width};
 use crate::address::Address;
@@ -40,10 +40,16 @@ struct Race {
 }
 
 impl Prover<'_> {
-    /// The counter that a phi of this loop, or of one around it, is.
+    /// The counter that a phi is, of this loop, of one around it, or of one that has ended on the
+    /// way here. For the last, all that is known is about its last iteration.
     pub(super) fn counter_of(&self, inst: Inst) -> Option<(Shape, Counter)> {
         let (phi, block) = (inst.as_phi()?, inst.block());
-        let l = self.l.outwards().take(1 + MAX_OUTER_LOOPS).find(|l| l.header() == block)?;
+        let has_ended = |l: Loop| {
+            !l.contains(self.preheader) && self.dominators.dominates(block, self.preheader)
+        };
+        let is_near = |l| self.l.outwards().take(1 + MAX_OUTER_LOOPS).any(|each| each == l);
+        let l = self.cx.loops().around(block).filter(|l| l.header() == block);
+        let l = l.filter(|&l| is_near(l) || has_ended(l))?;
         let shape = Shape::without_counters(l)?;
         let counter = shape.read_counter(phi, self.cx.layout())?;
         Some((shape, counter))
@@ -104,12 +110,15 @@ impl Prover<'_> {
         }
         let (index, number) = (self.loops.len(), self.new_atom(Interval::new(0, MAGNITUDE)));
         self.loops.push(Iterations { l: shape.l, number, bounded: SmallVec::new() });
-        for condition in conditions::on_back_edge(self.dominators, shape.latch, shape.header) {
+        // What is learnt here has to hold for every question.
+        let supposed = std::mem::take(&mut self.supposed);
+        for condition in self.on_back_edge(shape) {
             for test in [condition, condition.swapped()] {
                 self.learn_from_test(shape, index, test);
             }
         }
         self.learn_from_pointers(shape, number);
+        self.supposed = supposed;
         index
     }
 
@@ -142,7 +151,7 @@ impl Prover<'_> {
         let tested = test.left.as_inst().filter(|_| shape.l.is_invariant(test.right))?;
         let (counter, reads_next) = shape.read_part(tested, self.cx.layout())?;
         let step = i128::from(counter.constant_step()?);
-        let number = self.loops[index].number;
+        let (number, test) = (self.loops[index].number, until_wrap(test, step).unwrap_or(test));
         if test.predicate == Predicate::Eq {
             self.limit_iterations(number, 1);
             return None;
@@ -251,4 +260,14 @@ impl Prover<'_> {
             self.learn(left, None, None);
         }
     }
+}
+
+/// A counter that moves away from its limit fails a strict test once it has wrapped, so that it
+/// goes on only while it is not at the other end of its type.
+fn until_wrap(test: Condition, step: i128) -> Option<Condition> {
+    let (low, gap, _) = test.ordered();
+    let full = Reading::of(test.predicate)?.range(width(test.left)?);
+    let right = test.left.ty().int(if step > 0 { full.min } else { full.max });
+    let moves_away = step.abs() == 1 && gap == 1 && (low == test.left) != (step > 0);
+    moves_away.then_some(Condition { predicate: Predicate::Ne, right, same_sign: false, ..test })
 }

@@ -21,7 +21,8 @@ use smallvec::SmallVec;
 
 use super::shape::{Counter, Shape, Step};
 use crate::llvm::{Block, Context, Dominators, Inst, Loop, Op, Opcode, Predicate, Value};
-use conditions::{Condition, Conditions, Forms};
+use conditions::{Condition, Forms};
+pub use conditions::{Conditions, implied};
 pub use forms::{Arithmetic, extreme};
 use iterations::Iterations;
 use linear::{Atom, Linear};
@@ -54,6 +55,9 @@ pub struct Prover<'a> {
     atoms: Vec<Interval>,
     forms: FxHashMap<(Value, Reading), Linear>,
     loops: SmallVec<[Iterations; 2]>,
+    /// Facts for the present question alone, which no form or lasting fact may rest on.
+    supposed: Forms,
+    may_have_guards: bool,
     depth: u32,
 }
 
@@ -86,8 +90,35 @@ impl<'a> Prover<'a> {
             atoms: Vec::new(),
             forms: FxHashMap::default(),
             loops: SmallVec::new(),
+            supposed: Forms::new(),
+            may_have_guards: cx.function().may_have_guards(),
             depth: 0,
         }
+    }
+
+    /// Asks about the times at which `conditions` hold in `block`.
+    pub fn supposing<T>(
+        &mut self,
+        conditions: &Conditions,
+        block: Block,
+        ask: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.supposed = self.assuming(conditions, block, &Forms::new());
+        let answer = ask(self);
+        self.supposed.clear();
+        answer
+    }
+
+    /// Asks about one place in a block, where more may be known than on entering it.
+    pub fn at<T>(&mut self, place: Inst, ask: impl FnOnce(&mut Self) -> T) -> T {
+        let mut passed = Conditions::new();
+        self.passed_before(place, &mut passed);
+        self.supposing(&passed, place.block(), ask)
+    }
+
+    /// Asks about the end of the iterations after which the loop goes round again.
+    pub fn on_going_round<T>(&mut self, shape: &Shape, ask: impl FnOnce(&mut Self) -> T) -> T {
+        self.supposing(&self.on_leaving_latch(shape), shape.latch, ask)
     }
 
     /// Whether `left predicate right` is always true in `block`.
@@ -141,9 +172,12 @@ impl<'a> Prover<'a> {
         }
     }
 
-    fn is_negative(&mut self, value: Value, block: Block) -> bool {
+    pub fn is_negative(&mut self, value: Value, block: Block) -> bool {
+        let Some(bits) = width(value) else { return false };
+        let upper_half = Interval::new(1 << (bits - 1), Reading::Unsigned.range(bits).max);
         let form = self.form(value, Reading::Signed);
         self.prove(&form.negated().plus(-1), block)
+            || upper_half.contains(self.range(value, Reading::Unsigned))
     }
 
     /// Whether the value stays in `range` in `block`.
@@ -264,8 +298,9 @@ impl Prover<'_> {
         }
         self.gather(block);
         self.wake(block);
+        let supposed = self.supposed.iter().filter(|_| self.depth == 0);
         let given: SmallVec<[Fact; 2]> =
-            given.iter().map(|&form| Fact { form, owner: None }).collect();
+            given.iter().chain(supposed).map(|&form| Fact { form, owner: None }).collect();
         let known = self.facts.iter().filter(|(_, from)| self.reaches(*from, block));
         let facts: SmallVec<[&Fact; 16]> = given.iter().chain(known.map(|(f, _)| f)).collect();
         let follows_with = |forms: &[Linear]| {
@@ -290,9 +325,13 @@ impl Prover<'_> {
     /// Notes the conditions on the way to the loop, once.
     fn gather_guards(&mut self) {
         if self.visited.insert(self.preheader) {
+            let mut found = Conditions::new();
+            self.passed_before(self.preheader.terminator(), &mut found);
             for block in conditions::climb(self.dominators, self.preheader) {
-                conditions::on_entering(block, &mut self.guards);
+                self.on_reaching(block, &mut found);
             }
+            found.truncate(MAX_FACTS);
+            self.guards = found;
             self.waiting.extend(self.guards.iter().map(|&guard| Waiting::new(guard, None)));
         }
     }
@@ -321,7 +360,7 @@ impl Prover<'_> {
                 break;
             }
             let mut found = Conditions::new();
-            conditions::on_entering(block, &mut found);
+            self.on_reaching(block, &mut found);
             self.waiting.extend(found.into_iter().map(|each| Waiting::new(each, Some(block))));
         }
     }

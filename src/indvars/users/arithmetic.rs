@@ -4,7 +4,7 @@ use super::Users;
 use crate::indvars::overflow::checked_operation;
 use crate::indvars::prove::{Arithmetic, Interval, Prover, Reading, extreme, width};
 use crate::indvars::shape::Counter;
-use crate::llvm::{Builder, Call, Flags, Inst, Op, Opcode, Predicate, Value};
+use crate::llvm::{Builder, Call, Flags, Gep, Inst, Op, Opcode, Predicate, Value};
 
 /// The most counters that are searched for a sign that a value is invariant.
 const MAX_LOOK: usize = 8;
@@ -14,8 +14,10 @@ pub fn provable_flags(prover: &mut Prover, inst: Inst) -> Flags {
     let takes_flags = !matches!(inst.opcode(), Opcode::Or | Opcode::Xor);
     let Some(op) = Arithmetic::of(*inst).filter(|_| takes_flags) else { return inst.flags() };
     let missing = Reading::BOTH.into_iter().filter(|by| !op.flags.contains(by.no_wrap()));
-    let proved = missing.filter(|&by| prover.is_exact(op, by, by, inst.block()));
-    proved.fold(op.flags, |flags, by| flags | by.no_wrap())
+    prover.at(inst, |prover| {
+        let proved = missing.filter(|&by| prover.is_exact(op, by, by, inst.block()));
+        proved.fold(op.flags, |flags, by| flags | by.no_wrap())
+    })
 }
 
 impl Users<'_, '_> {
@@ -135,6 +137,23 @@ impl Users<'_, '_> {
         if both_move && self.may_cancel(inst) { self.ask_if_invariant(inst) } else { None }
     }
 
+    /// An address whose index takes back what its base gains.
+    pub(super) fn address(&mut self, gep: Gep) -> Option<Value> {
+        let l = self.shape.l;
+        if !self.canonicalises || l.is_invariant(gep.base()) {
+            return None;
+        }
+        let may_fall = |index: Value| {
+            let index = if let Op::Cast(_, narrow) = index.op() { narrow } else { index };
+            !l.is_invariant(index)
+                && (index.opcode() == Opcode::Sub || self.has_falling_counter())
+                && (self.is_known(index) || index.as_inst().is_some_and(|i| self.is_derived(i)))
+        };
+        let may_move = self.is_known(gep.base()) || gep.base().opcode() == Opcode::Gep;
+        let may_cancel = may_move && gep.indices().any(may_fall);
+        if may_cancel { self.ask_if_invariant(*gep) } else { None }
+    }
+
     fn ask_if_invariant(&mut self, inst: Inst) -> Option<Value> {
         let (l, place) = (self.shape.l, self.shape.preheader.terminator());
         let evolution = self.cx.evolution();
@@ -144,10 +163,12 @@ impl Users<'_, '_> {
     }
 
     fn may_cancel(&self, inst: Inst) -> bool {
-        let counts_down = |step: i64| step < 0;
-        let mut steps =
-            self.shape.counters.iter().take(MAX_LOOK).filter_map(|each| each.constant_step());
-        inst.opcode() == Opcode::Sub || (inst.opcode() == Opcode::Add && steps.any(counts_down))
+        inst.opcode() == Opcode::Sub || (inst.opcode() == Opcode::Add && self.has_falling_counter())
+    }
+
+    fn has_falling_counter(&self) -> bool {
+        let counters = self.shape.counters.iter().take(MAX_LOOK);
+        counters.filter_map(Counter::constant_step).any(i64::is_negative)
     }
 
     fn invariant(&mut self, inst: Inst, new: Value) -> Option<Value> {

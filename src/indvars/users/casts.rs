@@ -1,6 +1,7 @@
 //! Casts of counters that lose nothing.
 
 use super::Users;
+use crate::indvars::floats::{integer_form, whole};
 use crate::indvars::prove::{Interval, Reading, width};
 use crate::llvm::{Builder, Inst, Op, Opcode, Value};
 
@@ -59,21 +60,41 @@ impl Users<'_, '_> {
         None
     }
 
-    /// `(int)(double)i` is `i`.
+    /// `(int)(double)i` is `i`, and `(double)i < 9.0` is `i < 9`.
     fn skip_float(&mut self, inst: Inst, source: Value, reading: Reading) -> Option<Value> {
-        let is_back = |user: &Inst| matches!(user.opcode(), Opcode::FPToSI | Opcode::FPToUI);
-        let users: Vec<Inst> = inst.users().filter(is_back).collect();
+        let may_go =
+            |user: &Inst| matches!(user.opcode(), Opcode::FPToSI | Opcode::FPToUI | Opcode::FCmp);
+        let users: Vec<Inst> = inst.users().filter(may_go).collect();
         let largest = 1 << inst.ty().precision().filter(|_| !users.is_empty())?;
         let exact = Interval::new(-largest, largest);
         if !self.prover.is_within(source, reading, exact, inst.block()) {
             return None;
         }
         for user in users {
+            if user.opcode() == Opcode::FCmp {
+                self.compare_as_integer(user, source, reading);
+                continue;
+            }
             // A number that the result cannot hold was poison.
             let new = Builder::before(user).resize(reading.extension(), source, user.ty());
             self.edits.report("FloatSkipped", user, "a counter survives a trip through a float");
             self.substitute(user, new);
         }
         None
+    }
+
+    /// For a comparison of the exact float of `source` with a whole constant.
+    fn compare_as_integer(&mut self, compare: Inst, source: Value, by: Reading) -> Option<()> {
+        let Op::FCmp(predicate, _, limit) = compare.op() else { return None };
+        let (predicate, limit) = (integer_form(predicate)?, i128::from(whole(limit)?));
+        if !by.range(width(source)?).contains(Interval::new(limit, limit)) {
+            return None;
+        }
+        let predicate = by.pick(predicate, predicate.unsigned());
+        let new = Builder::before(compare).compare(predicate, source, source.ty().int(limit));
+        self.edits.report("FloatCompare", compare, "a counter is compared as an integer");
+        self.substitute(compare, new);
+        self.pending.extend(new.as_inst());
+        Some(())
     }
 }

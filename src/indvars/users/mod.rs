@@ -91,6 +91,7 @@ impl Users<'_, '_> {
             Op::ICmp(predicate, left, right) => self.compare(inst, predicate, left, right),
             Op::Binary(opcode, left, right) => self.binary(inst, opcode, left, right),
             Op::Cast(opcode, source) => self.cast(inst, opcode, source),
+            Op::Gep(gep) => self.address(gep),
             Op::Call(call) => self.intrinsic(call),
             _ => None,
         }

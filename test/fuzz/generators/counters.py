@@ -66,6 +66,11 @@ STATEMENTS = [
     "s = s * 3 + i % hi + (T)(i + 1) % hi;",
     "s = s * 3 + (u32)i % (u32)(hi | 1024) + (((u32)i * 4 + 1) >> 2);",
     "s = s * 3 + ((u32)i << 3 >> 2) + (T)(i * 16 + k & 15);",
+    "if (i < (k < m ? k : m) && i >= k) s++; if (i < (u32)m >> (k & 7) && i > m) s += 2;",
+]
+
+# Whole loops, for the rewrites that need a counter of a certain shape.
+LOOPS = [
     "{ T j = lo; for (u32 x = 0, y = 0; x < (u8)m; x++, y++, j++) s += A[y] + (T)(j - x); }",
     "for (T j = 0, l = 1; l < (i8)m; j = l, l++) s += A[j] ^ C[l];",
     "for (u32 j = (u8)m; j--;) { if (j >= (u64)n) fail(12); s += A[j]; }",
@@ -77,7 +82,6 @@ STATEMENTS = [
     "{ T j = k; do s += j * 3; while (++j < k); }",
     "for (u32 j = (u16)m % 999; j; j--) s = s * 0x5851f42d4c957f2d + k;",
     "for (u32 j = (u8)m; j; j--) { s >>= K; w = w == n ? lo : w + 1; r |= k; }",
-    "if (i < (k < m ? k : m) && i >= k) s++; if (i < (u32)m >> (k & 7) && i > m) s += 2;",
     "{ u64 e = (u8)m, j = 0; for (u32 *p = (u32 *)A; p != (u32 *)A + e; p++) {"
     " if (j + (K == 2) >= e) fail(15); j += *p & 1; } s += j; }",
     "switch ((u8)m) { case 0: case 1: break; default: for (u64 j = 1, l = 1; j != (u8)m; j++)"
@@ -86,8 +90,57 @@ STATEMENTS = [
     "for (u8 *p = (u8 *)A; p != (u8 *)A + 40; p++) { if (p == (u8 *)A + 36 + K) break; s += *p; }",
     "for (u32 j = 0; j < 35 * K + 100; j++) s += (u8)j == (u8)k;",
     "for (float x = 0; x < K; x += 1) s += x;",
+    "for (u64 j = 0; j < (u8)m; j++) s = s * 3 + ((i32)j < (i32)k) + ((u32)j == (u32)n);",
+    "for (u64 j = 0x7ffffff0; j < 0x7ffffffc + (u64)K; j++) s = s * 3 + ((i32)j > (i32)k);",
+    "for (i64 j = (i8)k; j < (i8)m; j++) s = s * 3 + ((u32)j <= (u32)n);",
+    "{ u64 j = 0; do s = s * 3 + A[j]; while ((u32)++j < (u32)((u8)m - (u8)k) % 256); }",
+    "for (i32 j = (i8)k; j < (i8)m; j++) s = s * 3 + ((float)j < 9 * K) + ((double)j != K);",
+    "for (u32 j = 0xfffff0; j < 0xfffffc + K; j++) s = s * 3 + ((float)j == 0x1000000);",
+    "{ u8 z[272] = {9}, *p = z + K; for (u32 j = (u8)m; j; j--) s = s * 3 + (*p++ += k); }",
+    "{ u8 z[64] = {9}, *p = z; for (u32 j = 0; j < 9 * K; j++) { sink(*p += k); p++; } }",
+    "{ u8 *p = (u8 *)B, *e = p + (u8)m; if (p < e + (K == 2)) do s += *p ^= k; while (++p < e); }",
+    "{ u32 x = lo, y = lo; for (u32 j = (u8)m; j; j--, x += (u32)k + 3, y += k, y += K)"
+    " sink(x * y); }",
+    "{ u32 x = k, y = k; for (u32 j = (u8)m; j; j--, x += 2 * K, y += K, y += K) sink(x * y); }",
+    "for (u32 x = k, y = x + n, j = (u8)m; j; j--, x = y, y += n) sink(x ^ y);",
+    "for (u32 x = k, y = x + n - n, j = (u8)m; j; j--, x += K, y += K) sink(x * y);",
+    "for (u32 j = (u8)k; j != (K == 2) && j - 1 < (u32)m && A[j] % 31; j--) s += C[j];",
+    "for (u32 j = (u8)k; ((j != 0) & (j - 1 < (u32)m)) | (K == 2 && j == 9); j--) sink(j);",
+    "for (u8 j = 230 + K; j > (u8)k % 64; j++) s = s * 3 + A[(i8)j];",
+    "for (i32 j = -30; j < K - 4; j++) s = s * 3 + (j < -9);",
+    "{ u32 j = 0; for (; j < (u8)m; j++) sink(j); for (u32 l = j; l; l--) s += l < 252 + K; }",
+    "for (i32 j = k & 1 ? (u8)m : (u8)m - K / 2; (u8)m && j < 99; j++) s = s * 3 + (j < 0);",
+    "for (i32 j = 0; j < (i8)m; j++) s += (A + j * (K / 2))[-j] + (j * (u32)k <= j * (u32)k);",
+    "for (u32 j = k; ; j++) { switch (m & 7) { case 1: case 2: case K + 1: return s + j; }"
+    " if (A[j & 255] % 7 == 0 || j == (u32)k + 99) break; }",
+    "for (u32 j = (u8)k; j != (u8)m;) if (__builtin_sub_overflow(j, 1, &j)) fail(17);",
+    "for (u32 j = 0; ; j++) { s = s * 3 + A[j]; if (j >= (u8)m) break; }",
     "{ T l = 0, u = m; while (l < u) { T mid = l + (u - l) / 2; if (mid >= m) fail(10);"
     " if (A[mid & 255] & 4) l = mid + 1; else u = mid; } s += l; }",
+    "for (u32 j = (u32)k * 4, l = (u8)m; l; l--, j += 4) s = s * 3 + (j + 1) / 12 + (j + 2 >> 2)"
+    " + (j + 3) / 20 + (j + K) / 4 + ((i32)(j + 1) >> 3) + (j + 3) / 6 + (j + 2) / 28;",
+    "for (u32 j = k, l = (u8)m; l; l--, j++) s = s * 3 + (j << 3 >> 2) + (j << 4 >> K)"
+    " + ((i32)(j << 5) >> 3) + (j << (k & 3 | 4) >> 4) + (j << 9 >> 1) + (j << K >> 3);",
+    "for (u32 j = 0, e = (u8)m; j < e; j++) s = s * 3 + j % e + (j + 1) % e + (j + K / 2) % e"
+    " + (e - j) % e + (e - 1 - j) % e;",
+    "for (i32 j = (u8)k, e = (u8)m; j < e; j++) s = s * 3 + j % e + (j + 1) % e + (j - 1) % e"
+    " + j / K + (e - j) / K;",
+    "for (i32 j = (i8)k; j < (i8)m; j++) s = s * 3 + (i32)(float)j + (i64)(double)j"
+    " + (i64)(float)(j * K) + (i32)(float)(j * 0x40001);",
+    "for (i32 j = 0; j < (u8)m; j++) s = s * 3 + __builtin_elementwise_add_sat(j, K)"
+    " + __builtin_elementwise_sub_sat(j, K) + __builtin_elementwise_add_sat(j, 0x7fffff00 + K);",
+    "for (i32 j = (u8)k; j >= 0; j--) { if (j >= (i32)m) break; sink(j); }",
+    "for (i32 j = (u8)k; j < 300; j++) { if (j < (i32)n) break; sink(j); }",
+    "for (u64 j = 0, e = (u8)m; j * 2 < e * 2; j++) { if (j * 4 == e * 4 + (K & 4)) break;"
+    " if (j * 8 == e * 8) break; sink(j); }",
+    "{ u8 *p = (u8 *)A, *q = (u8 *)C; for (; p != (u8 *)A + 40; p++, q++) {"
+    " if (q == (u8 *)C + 38 + K) break; if (q == (u8 *)C + 50) break; sink(*p); } }",
+    "for (u32 j = k, x = n; ; j++, x += 2) { sink(j * x); if (j - (u32)k < K) break; }",
+    "for (u32 x = k, y = k, z = k, v = k, d = (u32)m + (u32)n, j = 20; j; j--) {"
+    " sink(x * y ^ z * v); x += d; y = y + (u32)m + (u32)n; z = z + (u32)n + (u32)m;"
+    " v = v + (u32)m + (u32)n + K / 4; }",
+    "for (double x = 9 * K; x > K; x -= 2) sink(x);",
+    "{ u8 z[64] = {9}, *p = z; for (u32 j = 0; j < 9 * K; j++) s = s * 3 + (*p++ += k); }",
 ]
 
 HEADS = [
@@ -110,7 +163,12 @@ HEADS = [
 def generate(random: Random) -> Program:
     ty = random.choice([*INTEGERS, *WORDS, *WORDS])
     statements = random.sample(STATEMENTS, random.choice([1, 1, 1, 2, 2, 3, 4]))
+    loops = random.sample(LOOPS, 3)
+    statements += [loops.pop()] if random.random() < 0.2 else []
+    random.shuffle(statements)
     lines = [f"for ({random.choice(HEADS)}) {{", *statements, "}"]
+    # A failed check must not hide what came before it.
+    lines += [line for loop in loops for line in ("sink(s + (u64)w * 3 + (u64)r * 5);", loop)]
     if random.random() < 0.15:
         lines = ["for (u32 outer = 0; outer < step; outer++, k++) {", *lines, "}"]
     names = ("lo", "hi", "n", "m", "k", "step")
