@@ -42,16 +42,8 @@ struct State {
     sites: SmallVec<[Site; 2]>,
     /// From each of these nodes to the next, the index of the nearest site that dominates them.
     nearest: SmallVec<[(Node, u32); 4]>,
-    joins: Joins,
-}
-
-/// How many of a variable's joins are among its sites.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Joins {
-    None,
-    /// Those deeper than its shallowest write, which are all that a block-scoped variable needs.
-    Deep,
-    All,
+    /// The joins that are deeper than this are among the sites. `None` until a read needs any.
+    floor: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +57,8 @@ struct Site {
 }
 
 const NO_SITE: u32 = u32::MAX;
+/// A search for joins is worth a step of its own if it leaves out this many levels of the tree.
+const MANY_LEVELS: u32 = 32;
 
 impl Ssa {
     pub fn new(cx: &Context) -> Ssa {
@@ -84,7 +78,7 @@ impl Ssa {
         }
         sites.sort_unstable_by_key(|site| site.node);
         sites.dedup_by_key(|site| site.node);
-        self.variables.push(State { ty, sites, nearest: SmallVec::new(), joins: Joins::None });
+        self.variables.push(State { ty, sites, nearest: SmallVec::new(), floor: None });
         Variable(self.variables.len() as u32 - 1)
     }
 
@@ -143,21 +137,22 @@ impl Ssa {
                 return value;
             }
             let state = &self.variables[variable.index()];
-            match state.joins {
-                Joins::None => self.add_joins(variable, Joins::Deep),
-                Joins::Deep => self.add_joins(variable, Joins::All),
-                Joins::All => return state.ty.undef(),
-            }
+            let Some(floor) = state.next_floor(&self.tree, node) else { return state.ty.undef() };
+            self.add_joins(variable, floor);
         }
     }
 
+    /// `None` if there is no value, or if it may depend on joins that are not yet known.
     fn look_up(&mut self, variable: Variable, node: Node) -> Option<Value> {
         let state = &mut self.variables[variable.index()];
+        let floor = state.floor?;
         let after = state.nearest.partition_point(|&(from, _)| from <= node);
         let mut index = state.nearest.get(after.checked_sub(1)?)?.1;
         loop {
             let site = state.sites.get_mut(index as usize)?;
-            if site.value.is_none() && site.is_join {
+            if self.tree.depth(site.node) < floor {
+                return None;
+            } else if site.value.is_none() && site.is_join {
                 let block = self.tree.block(site.node);
                 let phi = block.add_phi(state.ty, block.predecessors().count());
                 self.phis.push((variable, phi));
@@ -170,11 +165,9 @@ impl Ssa {
         }
     }
 
-    fn add_joins(&mut self, variable: Variable, which: Joins) {
+    fn add_joins(&mut self, variable: Variable, floor: u32) {
         let (tree, state) = (&mut self.tree, &mut self.variables[variable.index()]);
-        let depths = state.sites.iter().map(|site| tree.depth(site.node));
-        let floor = if which == Joins::Deep { depths.min().unwrap_or(0) } else { 0 };
-        state.joins = if floor == 0 { Joins::All } else { which };
+        state.floor = Some(floor);
         self.searches += 1;
         let known = state.sites.len();
         let mut next = 0;
@@ -240,6 +233,25 @@ impl Ssa {
 }
 
 impl State {
+    /// How deep the joins must be for the next attempt to read at `node`: below the nearest write
+    /// above it, then below the shallowest, which is enough for a block-scoped variable, then all.
+    fn next_floor(&self, tree: &Tree, node: Node) -> Option<u32> {
+        if self.floor == Some(0) {
+            return None;
+        }
+        let depth = |site: &Site| tree.depth(site.node);
+        let shallowest = self.sites.iter().map(depth).min().unwrap_or(0);
+        let is_above = |site: &&Site| site.node < node && node < tree.end(site.node);
+        Some(match self.floor {
+            Some(floor) if floor > shallowest => shallowest,
+            Some(_) => 0,
+            None => {
+                let nearest = self.sites.iter().rfind(is_above).map(depth);
+                nearest.filter(|&depth| depth > shallowest + MANY_LEVELS).unwrap_or(shallowest)
+            }
+        })
+    }
+
     /// Fills in `nearest` and each site's `above`.
     fn index_sites(&mut self, tree: &Tree) {
         self.nearest.clear();

@@ -22,7 +22,7 @@ use crate::slots::{Kind, Slot, Touch, alignment_at};
 use crate::sroa::plan::is_loose;
 use crate::sroa::{merges, pieces};
 
-/// How far below its phi a load may be.
+/// How far below its phi, or an access that shows it to be safe, a load may be.
 const MAX_DISTANCE: usize = 256;
 /// The most values that a phi of constant indices may have.
 const MAX_INDICES: usize = 16;
@@ -121,6 +121,21 @@ fn picker(slot: &Slot, touch: &Touch) -> Option<(Value, Option<Opcode>)> {
     picks.then_some((value, extension))
 }
 
+/// LLVM looks for an earlier access as far up as the last call, which may be the whole block. Past
+/// a limit it is asked at the block's start instead, about objects that last as long as the function.
+fn bounded_search(pointer: Value, place: Inst) -> Option<Inst> {
+    let above = std::iter::successors(place.previous(), |inst| inst.previous());
+    let is_end = |inst: &Inst| {
+        inst.as_call().is_some_and(|call| call.intrinsic().is_none()) && inst.may_write_memory()
+    };
+    if above.take_while(|inst| !is_end(inst)).nth(MAX_DISTANCE).is_none() {
+        return Some(place);
+    }
+    let base = pointer.underlying_object().as_inst();
+    let lasts = base.is_none_or(|base| base.as_alloca().is_some());
+    place.block().instructions().next().filter(|_| lasts)
+}
+
 impl Finder<'_> {
     /// The choices that take away all accesses beyond a merge, or those beyond the merges after it.
     fn beyond(&self, merge: Inst, depth: usize, budget: &mut usize) -> Option<Vec<Choice>> {
@@ -167,6 +182,7 @@ impl Finder<'_> {
 
     fn never_traps(&self, load: Access, (pointer, offset): Target, place: Inst) -> bool {
         let (ty, alignment) = (load.ty(), load.alignment());
+        let Some(place) = bounded_search(pointer, place) else { return false };
         let Some(size) = self.cx.layout().store_size(ty) else { return false };
         match u64::try_from(offset) {
             Ok(0) => self.cx.can_load(pointer, ty, alignment, place),

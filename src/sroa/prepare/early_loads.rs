@@ -6,6 +6,7 @@
 //! %x = load %copy + 4 * %i
 //! ```
 
+use super::order::Order;
 use super::report;
 use crate::llvm::{Access, Builder, Context, Flags, Inst, Opcode, Value};
 use crate::slots::{Kind, Slot, Touch, alignment_at};
@@ -18,8 +19,8 @@ const MAX_DEPTH: usize = 4;
 /// How far below the copy a load is seen to be certain to run.
 const MAX_DISTANCE: usize = 64;
 
-pub fn hoist(cx: &Context, slot: &Slot) -> bool {
-    let Some((copy, loads)) = plan(cx, slot) else { return false };
+pub fn hoist(cx: &Context, order: &Order, slot: &Slot) -> bool {
+    let Some((copy, loads)) = plan(cx, order, slot) else { return false };
     report(
         cx,
         "EarlyLoad",
@@ -27,7 +28,7 @@ pub fn hoist(cx: &Context, slot: &Slot) -> bool {
         copy,
         "only what is read later is loaded, instead of this copy",
     );
-    let results: Vec<_> = loads.iter().map(|load| load_at(cx, slot, copy, load)).collect();
+    let results: Vec<_> = loads.iter().map(|load| load_at(cx, order, slot, copy, load)).collect();
     for (load, result) in loads.iter().zip(results) {
         cx.replace(load.inst, result);
     }
@@ -36,7 +37,7 @@ pub fn hoist(cx: &Context, slot: &Slot) -> bool {
 }
 
 /// The copy that fills the object, and the loads that are its only other touches.
-fn plan<'a>(cx: &Context, slot: &'a Slot) -> Option<(Inst, Vec<&'a Touch>)> {
+fn plan<'a>(cx: &Context, order: &Order, slot: &'a Slot) -> Option<(Inst, Vec<&'a Touch>)> {
     let (mut copy, mut loads, size) = (None, vec![], slot.size?);
     for touch in slot.touches.iter().filter(|touch| !touch.is_marker()) {
         match touch.kind {
@@ -54,39 +55,37 @@ fn plan<'a>(cx: &Context, slot: &'a Slot) -> Option<(Inst, Vec<&'a Touch>)> {
     let loaded = loads.iter().try_fold(0, |sum: u64, load| sum.checked_add(load.size?))?;
     let bits = layout.index_bits(copy.operand(1).ty());
     let can_move = |load: &&Touch| {
-        let follows = match load.inst.block() {
-            block if block == copy.block() => copy.comes_before(load.inst),
-            block => cx.dominators().dominates(copy.block(), block),
-        };
+        let follows = order.precedes(copy, load.inst);
         let mut indices = slot.indices(load).iter();
-        follows && indices.all(|index| can_compute(cx, index.operand.value(), copy, MAX_DEPTH))
+        follows && indices.all(|index| can_compute(order, index.operand.value(), copy, MAX_DEPTH))
     };
     let is_worthwhile = loaded <= size / MIN_WASTE && (bits > 60 || size < 1 << (bits - 1));
     (is_worthwhile && loads.iter().all(can_move)).then_some((copy, loads))
 }
 
-fn can_compute(cx: &Context, value: Value, place: Inst, depth: usize) -> bool {
-    cx.dominators().is_available(value, place)
+fn can_compute(order: &Order, value: Value, place: Inst, depth: usize) -> bool {
+    order.is_available(value, place)
         || value.as_inst().is_some_and(|inst| {
             // A second `freeze` could give another value.
             let is_pure = inst.opcode().is_binary() || inst.opcode().is_cast();
-            let operands = || inst.operands().all(|each| can_compute(cx, each, place, depth - 1));
+            let operands =
+                || inst.operands().all(|each| can_compute(order, each, place, depth - 1));
             depth > 0 && is_pure && inst.is_speculatable() && operands()
         })
 }
 
-fn compute(cx: &Context, b: &Builder, value: Value, place: Inst) -> Value {
-    match value.as_inst().filter(|_| !cx.dominators().is_available(value, place)) {
+fn compute(order: &Order, b: &Builder, value: Value, place: Inst) -> Value {
+    match value.as_inst().filter(|_| !order.is_available(value, place)) {
         None => value,
         Some(inst) => {
             let operands: Vec<_> =
-                inst.operands().map(|each| compute(cx, b, each, place)).collect();
+                inst.operands().map(|each| compute(order, b, each, place)).collect();
             *b.copy_with(inst, operands)
         }
     }
 }
 
-fn load_at(cx: &Context, slot: &Slot, copy: Inst, touch: &Touch) -> Value {
+fn load_at(cx: &Context, order: &Order, slot: &Slot, copy: Inst, touch: &Touch) -> Value {
     let (b, source) = (&Builder::before(copy), copy.operand(1));
     let load: Access = touch.inst.as_access().expect("it is a load");
     let ty = cx.layout().index_type(source.ty());
@@ -95,7 +94,7 @@ fn load_at(cx: &Context, slot: &Slot, copy: Inst, touch: &Touch) -> Value {
     let mut offset = ty.int(touch.offset);
     for index in slot.indices(touch) {
         let narrow = b.types().int(index.bits);
-        let count = b.resize(Opcode::SExt, compute(cx, b, index.operand.value(), copy), narrow);
+        let count = b.resize(Opcode::SExt, compute(order, b, index.operand.value(), copy), narrow);
         offset = b.add(b.resize(Opcode::SExt, b.mul(count, narrow.int(index.stride)), ty), offset);
         alignment = alignment_at(alignment, index.stride as u64);
     }

@@ -5,16 +5,18 @@
 
 mod choices;
 mod early_loads;
+mod order;
 mod own_address;
 mod reshape;
 mod short_copies;
 
-use super::declined::describe;
-use super::plan::is_loose;
 use std::cmp::Ordering;
 
 use self::choices::Choice;
+use self::order::Order;
 use self::short_copies::ShortCopy;
+use super::declined::describe;
+use super::plan::is_loose;
 use super::{Sroa, merges};
 use crate::address::{self, Step};
 use crate::llvm::{Alloca, Context, Flags, Inst, Op, Value};
@@ -28,10 +30,10 @@ enum Job {
 
 /// Says whether the IR changed. With `is_thorough`, indices and lengths get a close look.
 pub fn all(cx: &Context, options: &Sroa, is_thorough: bool, slots: &[Slot]) -> bool {
-    let (mut changed, mut jobs) = (false, vec![]);
+    let (mut changed, mut jobs, order) = (false, vec![], Order::new(cx));
     for slot in slots {
         if !(changed && slot.is_stale()) {
-            changed |= one(cx, options, is_thorough, slot, &mut jobs);
+            changed |= one(cx, &order, options, is_thorough, slot, &mut jobs);
         }
     }
     // A job holds values that other rewrites may have replaced. The next round finds it again.
@@ -65,7 +67,14 @@ pub fn all(cx: &Context, options: &Sroa, is_thorough: bool, slots: &[Slot]) -> b
     true
 }
 
-fn one(cx: &Context, options: &Sroa, is_thorough: bool, slot: &Slot, jobs: &mut Vec<Job>) -> bool {
+fn one(
+    cx: &Context,
+    order: &Order,
+    options: &Sroa,
+    is_thorough: bool,
+    slot: &Slot,
+    jobs: &mut Vec<Job>,
+) -> bool {
     if (options.strict_inbounds && remove_strays(cx, slot)) || remove_dead(cx, slot) {
         return true;
     }
@@ -84,7 +93,7 @@ fn one(cx: &Context, options: &Sroa, is_thorough: bool, slot: &Slot, jobs: &mut 
     if is_thorough && options.modify_cfg && options.expand_copies {
         jobs.extend(short_copies::find(cx, slot).into_iter().map(Job::ShortCopy));
     }
-    is_thorough && (own_address::forward(cx, slot) || early_loads::hoist(cx, slot))
+    is_thorough && (own_address::forward(cx, order, slot) || early_loads::hoist(cx, order, slot))
 }
 
 fn report(cx: &Context, name: &str, alloca: Alloca, place: Inst, what: &str) {

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::order::Order;
 use super::report;
 use crate::llvm::{Block, Builder, Context, Flags, Inst, Op, Opcode, Predicate, Use, Value};
 use crate::slots::{Kind, Slot, Touch};
@@ -15,12 +16,12 @@ use crate::slots::{Kind, Slot, Touch};
 /// Each attempt walks all uses of the object again.
 const MAX_FIELDS: usize = 4;
 
-pub fn forward(cx: &Context, slot: &Slot) -> bool {
+pub fn forward(cx: &Context, order: &Order, slot: &Slot) -> bool {
     let addresses = slot.touches.iter().filter(|touch| touch.kind == Kind::SelfPointer);
-    addresses.take(MAX_FIELDS).any(|address| forward_field(cx, slot, address).is_some())
+    addresses.take(MAX_FIELDS).any(|address| forward_field(cx, order, slot, address).is_some())
 }
 
-fn forward_field(cx: &Context, slot: &Slot, address: &Touch) -> Option<()> {
+fn forward_field(cx: &Context, order: &Order, slot: &Slot, address: &Touch) -> Option<()> {
     let (store, ty) = (address.inst, address.operand.value().ty());
     (!address.is_indexed() && !address.is_volatile && ty == slot.alloca.ty()).then_some(())?;
     let field = slot.touches.iter().find(|touch| touch.inst == store && touch.writes())?.bytes()?;
@@ -40,7 +41,7 @@ fn forward_field(cx: &Context, slot: &Slot, address: &Touch) -> Option<()> {
     let dead = dead_blocks(&supposed);
     let is_dead = |inst: Inst| dead.iter().any(|&top| cx.dominators().dominates(top, inst.block()));
     calls.iter().all(|call| is_dead(call.user())).then_some(())?;
-    keeps_field(cx, &supposed, &field, store, &loads, is_dead).then_some(())?;
+    keeps_field(cx, order, &supposed, &field, store, &loads, is_dead).then_some(())?;
 
     report(cx, "OwnAddress", slot.alloca, store, "this field always points into the object itself");
     calls.iter().for_each(|call| call.set(call.value().ty().poison()));
@@ -58,26 +59,23 @@ fn forward_field(cx: &Context, slot: &Slot, address: &Touch) -> Option<()> {
 /// Whether only `loads` read the field, and all of them see `store`.
 fn keeps_field(
     cx: &Context,
+    order: &Order,
     supposed: &Slot,
     field: &Range<u64>,
     store: Inst,
     loads: &[Inst],
     is_dead: impl Fn(Inst) -> bool,
 ) -> bool {
-    let precedes = |first: Inst, second: Inst| match (first.block(), second.block()) {
-        (one, other) if one == other => first.comes_before(second),
-        (one, other) => cx.dominators().dominates(one, other),
-    };
     let loads: FxHashSet<Inst> = loads.iter().copied().collect();
     let is_harmless = |touch: &Touch| match touch.kind {
         _ if touch.inst == store => true,
-        Kind::Load(_) if loads.contains(&touch.inst) => precedes(store, touch.inst),
+        Kind::Load(_) if loads.contains(&touch.inst) => order.precedes(store, touch.inst),
         Kind::Merge | Kind::Observe => is_dead(touch.inst),
         _ if touch.reads() || touch.writes() => {
             let span = supposed.span(cx, touch);
             span.end <= field.start
                 || field.end <= span.start
-                || touch.writes() && precedes(touch.inst, store)
+                || touch.writes() && order.precedes(touch.inst, store)
                 || is_dead(touch.inst)
         }
         // The address in another field could be loaded, and written through.
