@@ -106,7 +106,8 @@ def scaling(
 
     A shape is a function from a size to the text of an IR module, and the smaller size.
     The pass's own memory is the process's peak beyond that of a run which only reads the module.
-    Memory with the IR is the peak beyond that for an empty module.
+    Memory with the IR is the peak beyond that for an empty module. Values lose their names, as
+    they do in clang and rustc: LLVM's tables of names outgrow the cache whatever the pass does.
     """
     times = ("time at n", "time at 10n", "time growth")
     memory = ("own MiB at n", "at 10n", "own growth", "growth with the IR")
@@ -117,7 +118,7 @@ def scaling(
         def measure(text: str) -> tuple[Cost, int]:
             # The parser of text frees much, which would hide what the pass allocates.
             source.write_text(text)
-            execute(llvm("llvm-as"), "-disable-verify", source, "-o", module)
+            execute(llvm("opt"), "-passes=strip-nondebug", "-disable-verify", source, "-o", module)
             idle = opt(options, "no-op-module", module, "-disable-verify", "-disable-output")
             return costs(options, [pipeline], module)[0], idle.peak_bytes
 

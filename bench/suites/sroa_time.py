@@ -89,15 +89,39 @@ def indexed(n: int) -> str:
     return function(start, map(step.format, range(n)), [show(n, "%s")])
 
 
-def nested_loops(n: int) -> str:
-    """One scalar is set in the innermost of many loops."""
-    heads = (f"br label %head{k}\nhead{k}:" for k in range(n))
-    body = [show(0, "%s"), "%sum = add i32 %v0, 1", "store i32 %sum, ptr %s"]
+def _nest(n: int, body: Iterable[str]) -> list[str]:
     latch = (
         "%c{0} = load volatile i1, ptr %in\nbr i1 %c{0}, label %head{0}, label %exit{0}\nexit{0}:"
     )
-    latches = map(latch.format, reversed(range(n)))
-    return function(["%s = alloca i32", "store i32 0, ptr %s"], heads, body, latches)
+    heads = (f"br label %head{k}\nhead{k}:" for k in range(n))
+    return [*heads, *body, *map(latch.format, reversed(range(n)))]
+
+
+def nested_loops(n: int) -> str:
+    """One scalar is set in the innermost of many loops."""
+    body = [show(0, "%s"), "%sum = add i32 %v0, 1", "store i32 %sum, ptr %s"]
+    return function(["%s = alloca i32", "store i32 0, ptr %s"], _nest(n, body))
+
+
+def objects_in_nest(n: int) -> str:
+    """Many scalars are set before many loops, and set and read in the innermost."""
+    starts = (f"%s{k} = alloca i32\nstore i32 0, ptr %s{k}" for k in range(n))
+    sets = [*(f"store i32 %x, ptr %s{k}" for k in range(n)), "br label %reads\nreads:"]
+    return function(starts, _nest(n, [*sets, *(show(k, f"%s{k}") for k in range(n))]))
+
+
+def tables(n: int) -> str:
+    """In one block, many large copies of which one element is read."""
+    index = "\n%p{0} = getelementptr i32, ptr %s{0}, i64 %i\n"
+    reads = (_copy(f"%s{k}", "%in", 256) + index.format(k) + show(k, f"%p{k}") for k in range(n))
+    return function((f"%s{k} = alloca [64 x i32]" for k in range(n)), reads)
+
+
+def chosen_loads(n: int) -> str:
+    """In one block, many loads from either one scalar or other memory."""
+    choose = "%c{0} = icmp eq i32 %x, {0}\n%p{0} = select i1 %c{0}, ptr %s, ptr %in\n"
+    loads = (choose.format(k) + show(k, f"%p{k}") for k in range(n))
+    return function(["%s = alloca i32", "store i32 %x, ptr %s"], loads)
 
 
 SHAPES: list[Callable[[int], str]] = [
@@ -109,6 +133,9 @@ SHAPES: list[Callable[[int], str]] = [
     selects,
     indexed,
     nested_loops,
+    objects_in_nest,
+    tables,
+    chosen_loads,
 ]
 
 

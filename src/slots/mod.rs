@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use debug::Variables;
 pub use splice::{Splicer, can_convert, has_plain_bytes};
 
-use crate::llvm::{Alloca, Context, Function, Inst, Type, Use, Value};
+use crate::llvm::{Alloca, Block, Context, Function, Inst, Type, Use, Value};
 use crate::pass::Param;
 
 /// A stack object whose address does not escape, but as its touches say.
@@ -36,6 +36,8 @@ pub struct Slot {
 pub struct Touch {
     pub kind: Kind,
     pub inst: Inst,
+    /// Where `inst` was at the time of the walk. Asking again would often miss the cache.
+    pub block: Block,
     /// The operand of `inst` that holds the address.
     pub operand: Use,
     /// The constant part of the offset, which may lie outside the object.

@@ -100,7 +100,9 @@ impl Walk {
             _ => return None,
         };
         let Position { offset, indices } = at;
-        self.slot.touches.push(Touch { kind, inst, operand, offset, size, is_volatile, indices });
+        let block = inst.block();
+        let touch = Touch { kind, inst, block, operand, offset, size, is_volatile, indices };
+        self.slot.touches.push(touch);
         Some(())
     }
 

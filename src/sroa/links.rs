@@ -90,7 +90,7 @@ pub fn agree(layout: Layout, drafts: &mut [Draft]) {
     let mut is_queued = vec![true; drafts.len()];
     let mut is_stale = vec![false; drafts.len()];
     let mut recuts = vec![0; drafts.len()];
-    let mut given = FxHashSet::default();
+    let mut given = vec![FxHashSet::default(); drafts.len()];
     while let Some(index) = queue.pop_front() {
         is_queued[index] = false;
         if std::mem::take(&mut is_stale[index]) {
@@ -110,7 +110,7 @@ pub fn agree(layout: Layout, drafts: &mut [Draft]) {
             let hints: Vec<_> =
                 within(&drafts[index], &link.bytes).iter().filter_map(hint).collect();
             for (bytes, ty) in hints {
-                if given.insert((link.other, bytes.start, ty)) {
+                if given[link.other].insert((bytes.start, ty)) {
                     drafts[link.other].hint(bytes, ty);
                     is_stale[link.other] = true;
                 }

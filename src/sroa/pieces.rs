@@ -38,7 +38,14 @@ pub fn overlapping<T>(
     bytes: &Range<u64>,
 ) -> Range<usize> {
     let first = all.partition_point(|each| of(each).end <= bytes.start);
-    first..first + all[first..].partition_point(|each| of(each).start < bytes.end)
+    let overlaps = |each: &T| of(each).start < bytes.end;
+    // Most often there is one.
+    let rest = if all.get(first + 1).is_some_and(overlaps) {
+        &all[first..]
+    } else {
+        &all[first..all.len().min(first + 1)]
+    };
+    first..first + rest.partition_point(overlaps)
 }
 
 /// What the claims say about the bytes between two cuts.

@@ -57,6 +57,8 @@ struct Site {
 }
 
 const NO_SITE: u32 = u32::MAX;
+/// So few items in a block are found faster by comparing than by hashing.
+const FEW_ITEMS: usize = 6;
 /// A search for joins is worth a step of its own if it leaves out this many levels of the tree.
 const MANY_LEVELS: u32 = 32;
 
@@ -82,25 +84,41 @@ impl Ssa {
         Variable(self.variables.len() as u32 - 1)
     }
 
-    /// Sorts items by their instructions, so that each comes after those that dominate it.
-    /// Those in unreachable blocks come last.
-    pub fn in_order<T: Copy>(&self, items: &FxHashMap<Inst, T>) -> Vec<(Inst, T)> {
-        let mut counts = vec![0u32; self.tree.len() + 1];
-        for inst in items.keys() {
-            counts[self.tree.node(inst.block()).map_or(self.tree.len(), |node| node as usize)] += 1;
-        }
-        let mut sorted = Vec::with_capacity(items.len());
-        let mut take = |block: Block, count: u32| {
-            let found = block.instructions().filter_map(|inst| Some((inst, *items.get(&inst)?)));
-            found.take(count as usize).for_each(|item| sorted.push(item));
+    /// Sorts items by their instructions, each given with its block, so that each comes after those
+    /// that dominate it. Those in unreachable blocks come last. At most two share an instruction.
+    pub fn in_order<T: Copy>(&self, items: &[(Inst, Block, T)]) -> Vec<(Inst, Block, T)> {
+        let rank = |block: Block| match self.tree.node(block) {
+            Some(node) => u64::from(node),
+            None => (self.tree.len() + block.number()) as u64,
         };
-        let unreachable = counts.pop().unwrap_or(0);
-        for (node, count) in (0..).zip(counts).filter(|&(_, count)| count > 0) {
-            take(self.tree.block(node), count);
-        }
-        if unreachable > 0 {
-            let blocks = self.tree.block(0).function().blocks();
-            blocks.filter(|&block| !self.is_reachable(block)).for_each(|b| take(b, unreachable));
+        let mut keys: Vec<u64> = (0..).zip(items).map(|(at, it)| rank(it.1) << 32 | at).collect();
+        keys.sort_unstable();
+        let mut sorted = Vec::with_capacity(items.len());
+        let mut places = FxHashMap::<Inst, (u32, Option<u32>)>::default();
+        for keys in keys.chunk_by(|one, next| one >> 32 == next >> 32) {
+            let item = |key: u64| items[key as u32 as usize];
+            let (mut instructions, end) =
+                (item(keys[0]).1.instructions(), sorted.len() + keys.len());
+            if let [only] = keys {
+                sorted.push(item(*only));
+                continue;
+            }
+            if keys.len() > FEW_ITEMS {
+                places.reserve(keys.len());
+                for &key in keys {
+                    let known = places.entry(item(key).0).and_modify(|it| it.1 = Some(key as u32));
+                    known.or_insert((key as u32, None));
+                }
+            }
+            while sorted.len() < end {
+                let inst = instructions.next().expect("each item is in its block");
+                if keys.len() <= FEW_ITEMS {
+                    sorted.extend(keys.iter().map(|&key| item(key)).filter(|it| it.0 == inst));
+                } else if let Some((first, second)) = places.remove(&inst) {
+                    sorted.push(items[first as usize]);
+                    sorted.extend(second.map(|at| items[at as usize]));
+                }
+            }
         }
         sorted
     }

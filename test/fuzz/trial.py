@@ -92,7 +92,9 @@ class Trial:
         outcome.programs = len(defined) if self.generator in GENERATORS else 1
         if outcome.failure:
             outcome.is_upstream = self.stock_results(tools, module, folder) != expected
-        elif "-g" in self.pipeline.clang_flags and debug_info_matters(self.opt(tools), module, folder):
+        elif "-g" in self.pipeline.clang_flags and debug_info_matters(
+            self.opt(tools), module, folder
+        ):
             outcome.failure = DEBUG_INFO_MATTERS
             outcome.is_upstream = debug_info_matters(self.stock_opt(), module, folder)
         return outcome

@@ -21,14 +21,15 @@ pub fn apply(cx: &Context, plans: &[Plan], style: Style) {
     let ssa = RefCell::new(Ssa::new(cx));
     let mut rewriters: Vec<_> =
         plans.iter().map(|plan| Rewriter::new(cx, plan, &ssa, style)).collect();
-    let mut accesses = FxHashMap::default();
-    for (number, plan) in plans.iter().enumerate() {
-        accesses.insert(*plan.object.slot.alloca, (number, None));
-        accesses.extend(plan.object.accesses.iter().map(|each| (each.inst, (number, Some(each)))));
+    let mut accesses = Vec::new();
+    for (number, Plan { object, .. }) in plans.iter().enumerate() {
+        let own = object.accesses.iter().map(|each| (each.inst, Some(each)));
+        let all = own.chain([(*object.slot.alloca, None)]);
+        accesses.extend(all.map(|(inst, access)| (inst, inst.block(), (number, access))));
     }
     // In this order a load is replaced before anything reads it as an index or stores it.
     let ordered = ssa.borrow().in_order(&accesses);
-    for (inst, (number, access)) in ordered {
+    for (inst, _, (number, access)) in ordered {
         match access {
             None => rewriters[number].reset(&Builder::before(inst)),
             Some(access) => rewriters[number].replace(access),

@@ -64,7 +64,7 @@ impl Rewriter<'_> {
         let parts = parts.clone();
         for store in stores {
             // A store into an object of this round takes the parts from `joined` in its turn.
-            if self.events.contains_key(&*store) {
+            if self.stores.contains(&*store) {
                 continue;
             }
             self.origin = *store;

@@ -5,7 +5,10 @@ mod object;
 mod relay;
 mod transfer;
 
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+use std::ops::Deref;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::object::{Home, Object};
 use self::relay::Sources;
@@ -14,14 +17,6 @@ use super::plan::{Outcome, Plan};
 use crate::llvm::{Alloca, Block, Builder, Context, Inst, Layout, Value};
 use crate::slots::{Kind, Splicer, Touch};
 use crate::ssa::Ssa;
-
-/// The touches of one instruction, as indices of an object and of its touch.
-#[derive(Clone, Copy, Default)]
-struct Event {
-    /// The only one, or the destination of a copy.
-    main: Option<(u32, u32)>,
-    source: Option<(u32, u32)>,
-}
 
 struct Rewriter<'a> {
     cx: &'a Context,
@@ -38,8 +33,8 @@ struct Rewriter<'a> {
     /// For a vector, the shorter vectors that were last put into it.
     tiles: FxHashMap<Value, Vec<(u64, Value)>>,
     sources: Sources,
-    /// All that this round rewrites.
-    events: &'a FxHashMap<Inst, Event>,
+    /// The stores of integers that are among this round's touches.
+    stores: &'a dyn Deref<Target = FxHashSet<Inst>>,
     /// The tests that stand for the `!nonnull` of loads that are gone.
     non_null: Vec<Inst>,
 }
@@ -48,23 +43,23 @@ struct Rewriter<'a> {
 pub fn all(cx: &Context, ssa: &mut Ssa, plans: Vec<Plan>) -> Vec<Alloca> {
     let origin = cx.function().entry().terminator();
     let b = &Builder::before(origin);
-    let mut events: FxHashMap<Inst, Event> = FxHashMap::default();
-    events.reserve(plans.iter().map(|plan| plan.slot.touches.len()).sum());
+    let mut events = Vec::with_capacity(plans.iter().map(|plan| plan.slot.touches.len()).sum());
     let mut objects = Vec::with_capacity(plans.len());
-    for (index, plan) in (0..).zip(plans) {
+    for (index, plan) in (0u32..).zip(plans) {
         let object = Object::new(cx, b, ssa, plan);
-        for (at, touch) in (0..).zip(&object.slot.touches) {
-            if object.leave_in_memory(cx, b, touch) {
-                continue;
+        for (at, touch) in (0u32..).zip(&object.slot.touches) {
+            if !object.leave_in_memory(cx, b, touch) {
+                events.push((touch.inst, touch.block, (index, at)));
             }
-            let event = events.entry(touch.inst).or_default();
-            let side =
-                if touch.kind == Kind::CopyOut { &mut event.source } else { &mut event.main };
-            *side = Some((index, at));
         }
         objects.push(object);
     }
-    let ordered = ssa.in_order(&events);
+    let events = ssa.in_order(&events);
+    let stores = LazyCell::new(|| {
+        let touches = objects.iter().flat_map(|object| &object.slot.touches);
+        let stores = touches.filter(|touch| matches!(touch.kind, Kind::Store(ty) if ty.is_int()));
+        stores.map(|touch| touch.inst).collect::<FxHashSet<_>>()
+    });
     let mut rewriter = Rewriter {
         cx,
         b,
@@ -76,18 +71,23 @@ pub fn all(cx: &Context, ssa: &mut Ssa, plans: Vec<Plan>) -> Vec<Alloca> {
         joined: FxHashMap::default(),
         tiles: FxHashMap::default(),
         sources: Sources::new(&objects),
-        events: &events,
+        stores: &stores,
         non_null: vec![],
     };
-    for (inst, event) in ordered {
-        let side = |(object, touch): (u32, u32)| {
+    // A copy may have a touch on each side.
+    for touches in events.chunk_by(|one, next| one.0 == next.0) {
+        let (mut main, mut source) = (None, None);
+        for &(_, _, (object, touch)) in touches {
             let object = &objects[object as usize];
-            (object, &object.slot.touches[touch as usize])
-        };
-        (rewriter.origin, rewriter.block) = (inst, inst.block());
-        rewriter.rewrite(event.main.map(side), event.source.map(side));
+            let touch = &object.slot.touches[touch as usize];
+            *if touch.kind == Kind::CopyOut { &mut source } else { &mut main } =
+                Some((object, touch));
+        }
+        (rewriter.origin, rewriter.block, _) = touches[0];
+        rewriter.rewrite(main, source);
     }
-    rewriter.finish(objects)
+    let Rewriter { spare, non_null, .. } = rewriter;
+    finish(cx, ssa, objects, spare, non_null)
 }
 
 type Side<'a> = Option<(&'a Object, &'a Touch)>;
@@ -150,35 +150,39 @@ impl<'a> Rewriter<'a> {
             }
         }
     }
+}
 
-    fn finish(self, objects: Vec<Object>) -> Vec<Alloca> {
-        let Rewriter { cx, ssa, mut spare, non_null, .. } = self;
-        let phis = ssa.finish(cx);
-        if !phis.is_empty() {
-            let cells = objects
-                .iter()
-                .flat_map(|object| object.cells.iter().map(move |cell| (object, cell)));
-            let owners: Vec<_> = cells.filter(|(_, cell)| cell.is_register()).collect();
-            for (variable, phi) in phis {
-                let (object, cell) = owners[variable.index()];
-                object.name(phi.value(), cell.bytes.start);
-                object.variables.merge(&cell.bytes, phi);
-                if object.outcome != Outcome::Scalar {
-                    spare.push(phi.value());
-                }
+fn finish(
+    cx: &Context,
+    ssa: &mut Ssa,
+    objects: Vec<Object>,
+    mut spare: Vec<Value>,
+    non_null: Vec<Inst>,
+) -> Vec<Alloca> {
+    let phis = ssa.finish(cx);
+    if !phis.is_empty() {
+        let cells =
+            objects.iter().flat_map(|object| object.cells.iter().map(move |cell| (object, cell)));
+        let owners: Vec<_> = cells.filter(|(_, cell)| cell.is_register()).collect();
+        for (variable, phi) in phis {
+            let (object, cell) = owners[variable.index()];
+            object.name(phi.value(), cell.bytes.start);
+            object.variables.merge(&cell.bytes, phi);
+            if object.outcome != Outcome::Scalar {
+                spare.push(phi.value());
             }
         }
-        // Only now are the phis whole enough to be asked about.
-        for test in non_null {
-            if test.operand(0).is_never_null(cx.layout()) {
-                cx.erase(test);
-            } else {
-                cx.assume(&Builder::before(test.next().expect("it is no terminator")), *test);
-            }
-        }
-        let mut remaining = vec![];
-        objects.into_iter().for_each(|object| object.finish(cx, &mut remaining));
-        cx.erase_if_dead(spare);
-        remaining
     }
+    // Only now are the phis whole enough to be asked about.
+    for test in non_null {
+        if test.operand(0).is_never_null(cx.layout()) {
+            cx.erase(test);
+        } else {
+            cx.assume(&Builder::before(test.next().expect("it is no terminator")), *test);
+        }
+    }
+    let mut remaining = vec![];
+    objects.into_iter().for_each(|object| object.finish(cx, &mut remaining));
+    cx.erase_if_dead(spare);
+    remaining
 }

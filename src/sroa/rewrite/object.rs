@@ -60,7 +60,7 @@ impl Object {
                 None if touch.writes() && outcome != Outcome::Scalar => continue,
                 _ => 0..pieces.len(),
             };
-            let block = touch.inst.block();
+            let block = touch.block;
             for blocks in writers[written].iter_mut().filter(|blocks| blocks.last() != Some(&block))
             {
                 blocks.push(block);
