@@ -8,7 +8,7 @@ use super::exits::spreads_poison_of;
 use super::prove::Prover;
 use super::shape::{Counter, Shape, Step};
 use super::users::provable_flags;
-use crate::llvm::{Builder, Context, Flags, Inst, Op, Opcode, Phi, Scev, Type, Value};
+use crate::llvm::{Builder, Context, Flags, Inst, Op, Opcode, Phi, Scev, ScevOp, Type, Value};
 
 /// The most phis of one loop that ScalarEvolution is asked about.
 const MAX_ASKED: usize = 16;
@@ -199,8 +199,9 @@ fn adds_no_poison(cx: &Context, shape: &Shape, counter: &Counter, recurrence: Sc
         }
         false
     };
-    let parts @ [start, _] = recurrence.operands() else { return false };
-    is_faithful(counter.start, &[*start])
+    let ScevOp::Recurrence(l, parts @ [start, _]) = recurrence.op() else { return false };
+    l == shape.l
+        && is_faithful(counter.start, &[*start])
         && match counter.step {
             Step::Constant(_) => true,
             Step::Scaled(amount, _) => is_faithful(amount, parts),

@@ -266,8 +266,10 @@ impl Prover<'_> {
 /// goes on only while it is not at the other end of its type.
 fn until_wrap(test: Condition, step: i128) -> Option<Condition> {
     let (low, gap, _) = test.ordered();
+    if step.abs() != 1 || gap != 1 || (low == test.left) == (step > 0) {
+        return None;
+    }
     let full = Reading::of(test.predicate)?.range(width(test.left)?);
     let right = test.left.ty().int(if step > 0 { full.min } else { full.max });
-    let moves_away = step.abs() == 1 && gap == 1 && (low == test.left) != (step > 0);
-    moves_away.then_some(Condition { predicate: Predicate::Ne, right, same_sign: false, ..test })
+    Some(Condition { predicate: Predicate::Ne, right, same_sign: false, ..test })
 }
