@@ -15,7 +15,9 @@ from bench.tools import Arg, BenchError, Finished, execute, in_turns, llvm, prog
 # Passes and analyses go by class names; the bitcode reader's steps, by phrases.
 _PASS_TOTAL = re.compile(r"Total [^ <]+(<.*)?")
 # What a pipeline runs around the pass that it names.
-_PLUMBING = re.compile(r"Adaptor$|PassManager|Proxy|^(LoopSimplify|LCSSA|Verifier)Pass$")
+_PLUMBING = re.compile(
+    r"Adaptor$|PassManager|Proxy|^(LoopSimplify|LCSSA|Verifier)Pass$|^LoopAnalysis$|^RequireAnalysis"
+)
 # Smaller differences in a process's peak say nothing, so they count as this much.
 _NOISE_BYTES = 2**20
 

@@ -8,6 +8,8 @@ from bench.programs import Stage
 
 Shape = Callable[[int], str]
 ANALYSIS = "require<rust-scops>"
+# LLVM's own forest of loops takes the square of the depth, so it is built before the timed pass.
+LOOPS = "require<loops>"
 
 
 def _function(body: str) -> str:
@@ -112,11 +114,11 @@ def inner_swaps(size: int) -> str:
 
 SIZES: dict[Shape, int] = {
     nesting: 40,
-    statements: 500,
-    chain: 3000,
-    branches: 150,
+    statements: 4,
+    chain: 40,
+    branches: 4,
     remainders: 30,
-    objects: 300,
+    objects: 3,
 }
 
 
@@ -124,6 +126,13 @@ def named(sizes: Mapping[Shape, int]) -> dict[str, tuple[Shape, int]]:
     return {shape.__name__: (shape, size) for shape, size in sizes.items()}
 
 
+def bodies() -> dict[str, tuple[Shape, int]]:
+    """Single nests that grow within the limits, and that grow past them."""
+    past = named({statements: 500, chain: 3000, branches: 150, objects: 300})
+    return named(SIZES) | {f"{name}, past the limit": each for name, each in past.items()}
+
+
 def run(options: Options) -> None:
     compare_on_programs(options, "polly-custom<scops>", ANALYSIS, Stage.O2)
-    scaling(options, ANALYSIS, named(SIZES | {nests: 100, regions: 100, inner_regions: 100}))
+    shapes = bodies() | named({nests: 100, regions: 100, inner_regions: 100})
+    scaling(options, f"{LOOPS},{ANALYSIS}", shapes)

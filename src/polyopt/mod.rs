@@ -40,6 +40,8 @@ use crate::scop::{Affine, Scop, Scops, Statement, solver};
 const LEAST_GAIN: f64 = 1.5;
 /// The cycles that a nest of known size must take.
 const LEAST_CYCLES: f64 = 1000.0;
+/// In one function. To join or outline each, LLVM walks much of the function.
+const MAX_NESTS: usize = 400;
 const MAX_STATEMENTS: usize = 48;
 const MAX_DEPTH: usize = 8;
 /// Leaves room for sums, skews and tiles.
@@ -111,7 +113,8 @@ impl FunctionPass for PolyOpt {
             if emit::is_done(place) {
                 continue;
             }
-            match self.decide(cx, scop) {
+            let has_room = programs.len() < MAX_NESTS;
+            match if has_room { self.decide(cx, scop) } else { Err(Declined::TooMany) } {
                 Ok((accepted, program)) => {
                     accepted.remark(cx, place, &program);
                     if has_report {

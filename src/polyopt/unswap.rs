@@ -12,6 +12,11 @@ use crate::llvm::{Context, Inst, Loop, Op, Phi, Preserved, Value};
 use crate::pass::{Declared, FunctionPass};
 
 const MAX_INSTRUCTIONS: usize = 300;
+/// Each unrolling takes LLVM through the outermost loop around it, and through the dominator tree.
+const MAX_BLOCKS: usize = 400;
+const MAX_LOOPS: usize = 8;
+const TOO_LARGE: &str =
+    "left a loop that swaps two buffers: the function has too many, or too large a loop round it";
 
 #[derive(Default)]
 pub struct Unswap;
@@ -28,18 +33,26 @@ impl FunctionPass for Unswap {
         if !has_swap() || function.optimises_for_size() || cx.target().is_gpu() {
             return Preserved::ALL;
         }
-        let (mut pending, mut preserved) = (cx.loops().outermost(), Preserved::ALL);
-        while let Some(l) = pending.pop() {
-            if !l.header().phis().any(is_swapped) || !is_time_loop(cx, l) {
-                pending.extend(l.children());
-                continue;
+        let mut left = MAX_LOOPS;
+        for outermost in cx.loops().outermost() {
+            let is_small = outermost.blocks().len() <= MAX_BLOCKS;
+            let mut pending = vec![outermost];
+            while let Some(l) = pending.pop() {
+                let swaps = !l.is_innermost() && l.header().phis().any(is_swapped);
+                if swaps && !(is_small && left > 0) {
+                    cx.missed("TooLarge", l, || TOO_LARGE.into());
+                    break;
+                } else if swaps && is_time_loop(cx, l) {
+                    cx.remark("Unswapped", l, || "unrolled a loop that swaps two buffers".into());
+                    cx.unroll(l, 2);
+                    cx.request_clean_up();
+                    left -= 1;
+                } else {
+                    pending.extend(l.children());
+                }
             }
-            cx.remark("Unswapped", l, || "unrolled a loop that swaps two buffers".into());
-            cx.unroll(l, 2);
-            cx.request_clean_up();
-            preserved = Preserved::NOTHING;
         }
-        preserved
+        if left == MAX_LOOPS { Preserved::ALL } else { Preserved::NOTHING }
     }
 }
 
@@ -70,8 +83,7 @@ fn is_time_loop(cx: &Context, l: Loop) -> bool {
     };
     let blocks = l.blocks();
     let code = || blocks.iter().flat_map(|block| block.instructions());
-    !l.is_innermost()
-        && code().count() <= MAX_INSTRUCTIONS
+    code().nth(MAX_INSTRUCTIONS).is_none()
         && code().all(is_plain)
         && super::pragma(l).is_none()
         && !super::stays_rolled(l)

@@ -24,6 +24,7 @@ pub enum Declined {
     Small,
     Skips,
     TooComplex,
+    TooMany,
     NoGain {
         gain: f64,
         obstacle: Option<Dependence>,
@@ -45,7 +46,9 @@ impl Declined {
             Declined::Pragma(_) => "Pragma",
             Declined::Small => "Small",
             Declined::Skips => "Skips",
-            Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => "TooComplex",
+            Declined::TooComplex | Declined::TooMany | Declined::Rejected(Flaw::TooLarge) => {
+                "TooComplex"
+            }
             Declined::NoGain { obstacle: Some(_), .. } => "Dependence",
             Declined::NoGain { .. } => "NoGain",
             Declined::Rejected(_) => "CheckFailed",
@@ -57,6 +60,7 @@ impl Declined {
         match self {
             Declined::Pragma(setting) => format!("a pragma sets {setting}"),
             Declined::Skips => "a condition may skip most runs of an inner loop".into(),
+            Declined::TooMany => "the function has too many nests".into(),
             Declined::Small => "it does too little work to gain".into(),
             Declined::TooComplex | Declined::Rejected(Flaw::TooLarge) => {
                 "it has too many statements or dependences, or huge strides".into()

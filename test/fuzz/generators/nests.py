@@ -48,7 +48,8 @@ class Writer:
             lines.append(f"{fields} fields = {{n, m, p, pitch, A, B, C}}, *g = &fields;")
             lines.append("poke(&g, 0);")
         elif self.home == "arena":
-            cell = f"(T *){self.random.choice('ABC')}_ + (limit < 99 ? limit * (pitch + 1) : -8)"
+            place = "limit < 99 ? (i64)(limit * (pitch + 1)) : -8"
+            cell = f"(T *){self.random.choice('ABC')}_ + ({place})"
             lines.append(f"u8 *size = (u8 *)({cell}); *size = n;")
         return lines
 
@@ -137,7 +138,7 @@ class Writer:
             names = ["sqrt", "sqrt", "fabs", "floor", "cos", "log", "tanh"]
             calls += [f"(T)__builtin_{name}({value})" for name in names]
         else:
-            calls += [f"(T)__builtin_popcountl({value})", f"(T)__builtin_bswap32({value})"] * 2
+            calls += [f"(T)__builtin_popcountll({value})", f"(T)__builtin_bswap32({value})"] * 2
         return self.random.choice(calls)
 
     def product(self) -> str:
