@@ -103,7 +103,7 @@ pub fn search(
     let best = search.sequence(&graph, &scope).ok_or(Declined::TooComplex)?;
     log::debug!("the search took {} units of work", search.work());
     let cycles_before = search.cost(&[], &original);
-    let worthwhile = search.worthwhile(&graph, &best.body, cycles_before / best.cost);
+    let worthwhile = search.worthwhile(&graph, &best.body, cycles_before, best.cost);
     Ok(Schedule {
         plan: Plan { body: tree::steps(scop, &best.body, &[]), worthwhile },
         cycles_before,

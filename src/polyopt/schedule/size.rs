@@ -1,11 +1,14 @@
 //! The sizes of a nest: those that the cost model assumes, and the test that they are not tiny.
 
+use itertools::Itertools;
+
 use super::Search;
+use super::cost::Motion;
 use super::graph::Graph;
 use super::piece::Piece;
 use super::tree::{Body, Head, Leaf, each_leaf};
 use crate::polyopt::conflict::Source;
-use crate::polyopt::plan::Kind;
+use crate::polyopt::plan::{Kind, Pack};
 use crate::polyopt::solver::Solver;
 use crate::scop::{Affine, Conjunction, Polynomial, StatementId, Var};
 
@@ -16,6 +19,10 @@ const ASSUMED: [f64; 5] = [1000.0, 300_000.0, 1100.0, 110.0, 50.0];
 const LEAST_VOLUME: i64 = 600;
 /// A shorter loop that is split is nearly all edges.
 const LEAST_SPLIT: u32 = 36;
+/// And so is this, if the tiles on the diagonal have no other loop to vectorise than a strided one.
+const LEAST_GATHERED_SPLIT: u32 = 160;
+/// About what an instance at the ragged end of a wavefront costs, with its share of the last rows.
+const RAGGED_CYCLES: f64 = 28.0;
 
 /// The piece that is a whole statement, unless that has no instances.
 pub fn whole_piece(source: &Source, statement: StatementId, solver: &Solver) -> Option<Piece> {
@@ -41,22 +48,27 @@ pub fn whole_piece(source: &Source, statement: StatementId, solver: &Solver) -> 
 }
 
 impl Search<'_> {
-    /// Polynomials in the parameters that are at least 0 where a schedule is likely to gain.
-    pub(super) fn worthwhile(&self, graph: &Graph, body: &Body, gain: f64) -> Vec<Polynomial> {
+    /// Polynomials in the parameters that are at least 0 where a schedule is likely to gain. It is
+    /// expected to take `after` cycles instead of `before`.
+    pub(super) fn worthwhile(
+        &self,
+        graph: &Graph,
+        body: &Body,
+        before: f64,
+        after: f64,
+    ) -> Vec<Polynomial> {
         let lead = &graph.pieces[graph.lead()];
         let volume = (0..lead.extents.len()).try_fold(Polynomial::from(1), |product, depth| {
             product.times(&(&self.extent(lead, depth).unwrap_or(Affine::from(8))).into())
         });
         // The less there is to gain, the longer it takes to make up for the edges.
-        let least = LEAST_VOLUME * (4.0 / gain).powi(5).clamp(1.0, 100.0) as i64;
+        let least = LEAST_VOLUME * (4.0 * after / before).powi(5).clamp(1.0, 100.0) as i64;
+        let cycles = before / graph.pieces.iter().map(Piece::volume).sum::<f64>();
         let mut widths: Vec<Affine> = Vec::new();
         each_leaf(body, &mut Vec::new(), &mut |leaf, loops| {
             let whole = graph.pieces.iter().find(|piece| piece.statement == leaf.piece.statement);
-            if let Some(whole) = whole.filter(|whole| whole.volume() >= 0.9 * lead.volume())
-                && let Some((depth, least)) = least_width(leaf, loops)
-                && let Some(extent) = self.extent(whole, depth)
-            {
-                widths.push(&extent + -i64::from(least));
+            if let Some(whole) = whole.filter(|whole| whole.volume() >= 0.9 * lead.volume()) {
+                widths.extend(self.widths(whole, leaf, loops, cycles).into_iter().flatten());
             }
         });
         let widths = self.solver.simplify(widths, &[]);
@@ -78,18 +90,69 @@ impl Search<'_> {
         };
         Some(&(side(1)? + side(-1)?) + 1)
     }
-}
 
-/// The counter that runs along a leaf's lanes, and how many values it must take for those to gain.
-fn least_width(leaf: &Leaf, loops: &[&Head]) -> Option<(usize, u32)> {
-    loops.iter().enumerate().find_map(|(depth, head)| {
-        let Kind::Lanes { lanes, .. } = head.kind else { return None };
+    /// Forms in the parameters that are at least 0 where a leaf's lanes are not mostly edges.
+    /// `cycles` are those of one instance in the original loops.
+    fn widths(
+        &self,
+        whole: &Piece,
+        leaf: &Leaf,
+        loops: &[&Head],
+        cycles: f64,
+    ) -> Option<Vec<Affine>> {
+        let (depth, head, lanes) = loops.iter().enumerate().find_map(|(depth, head)| {
+            if let Kind::Lanes { lanes, .. } = head.kind {
+                Some((depth, head, lanes))
+            } else {
+                None
+            }
+        })?;
+        let (id, block) = (leaf.piece.statement, head.kind.block());
+        let accesses = self.source.scop.statements[id].accesses().zip(&leaf.subscripts).enumerate();
+        let strided = accesses
+            .filter(|(_, (access, at))| self.motion(access, at, head.axis) == Motion::Strided);
+        let is_packed =
+            |read| loops.iter().any(|each| each.packs.contains(&Pack { statement: id, read }));
+        let are_packed: Vec<bool> = strided.map(|each| is_packed(each.0)).collect();
+        let gathers = are_packed.contains(&false);
+        let across = leaf.piece.place(head.axis).walks?;
+        let is_triangle = whole.hull.iter().any(|bound| {
+            bound.factor(Var::Counter(across)) != 0
+                && bound.vars().filter(|var| matches!(var, Var::Counter(_))).count() > 1
+        });
         let least = match depth + 1 == loops.len() {
+            true if !leaf.piece.within.is_empty() && gathers && whole.rank() == 2 => {
+                LEAST_GATHERED_SPLIT
+            }
             _ if !leaf.piece.within.is_empty() => LEAST_SPLIT,
             // LLVM vectorises such rows too, and it takes whole blocks to beat that.
-            true => 2 * head.kind.block(),
+            true => 2 * block,
+            // A masked vector of strided cells is put together a lane at a time.
+            false if gathers => block.min(32),
+            // Transposing for a pack takes over half a vector to pay, and a triangle fills only half.
+            false if !are_packed.is_empty() => lanes.min(if is_triangle { lanes } else { 9 }),
             false => lanes.min(8),
         };
-        Some((leaf.piece.place(head.axis).walks?, least))
-    })
+        let mut widths =
+            Vec::from_iter(self.extent(whole, across).map(|all| &all + -i64::from(least)));
+
+        // Where the lanes start and end one after another, a block's first and last steps are scalar.
+        let inner = leaf.piece.place(loops[depth + 1..].last().unwrap_or(head).axis);
+        let Some(along) = inner.walks.filter(|&along| along != across) else { return Some(widths) };
+        let (across, var) = (Var::Counter(across), Var::Counter(along));
+        if inner.position.factor(across) != 0 {
+            let least = (f64::from(block) * (RAGGED_CYCLES / cycles).clamp(1.0, 8.0)) as i64;
+            widths.extend(self.extent(whole, along).map(|all| &all + -least));
+        }
+        let sliding = |sign| {
+            whole
+                .hull
+                .iter()
+                .filter(move |each| each.factor(var) == sign && each.factor(across) != 0)
+        };
+        let bands = sliding(1).cartesian_product(sliding(-1)).map(|(low, high)| low + high);
+        let bands = bands.filter(|band| band.vars().all(|var| matches!(var, Var::Param(_))));
+        widths.extend(bands.map(|band| &band + -i64::from(2 * block)));
+        Some(widths)
+    }
 }
