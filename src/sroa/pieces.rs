@@ -73,7 +73,7 @@ struct Summary {
     has_data: bool,
     is_copied_in: bool,
     is_copied_out: bool,
-    /// Whether it stays in memory so that copies are exact.
+    /// Whether it stays in memory for the sake of its copies.
     is_kept: bool,
     /// By a copy or a fill.
     is_overwritten: bool,
@@ -103,9 +103,7 @@ pub fn cut(layout: Layout, slot: &Slot, claims: &Claims) -> Option<Vec<Piece>> {
         summaries[covered].iter_mut().for_each(|each| each.add(layout, claim, is_plain));
     }
     summaries.retain(|each| (each.is_read && each.is_written) || each.has_own_value());
-    if claims.copies_exactly {
-        summaries.iter_mut().for_each(|each| each.is_kept = each.may_lose_bytes());
-    }
+    summaries.iter_mut().for_each(|each| each.is_kept = each.loses_bytes(claims.copies_exactly));
     // A cut that only copies asked for would just make more copies.
     summaries.dedup_by(|next, last| last.absorb(next));
     let pieces = summaries.iter().map(|each| each.piece(layout, slot, claims.stays));
@@ -215,11 +213,11 @@ impl Summary {
     }
 
     /// Whether a register could change what a copy moves. No type holds both pointers and other
-    /// data, or a scalar of which only some bytes are poison.
-    fn may_lose_bytes(&self) -> bool {
+    /// data. Bytes that pass from one copy to another may be either, or poison only in part.
+    fn loses_bytes(&self, copies_exactly: bool) -> bool {
         let is_mixed = self.has_pointer && (self.has_data || self.has_pattern);
         let (comes, goes) = (self.is_copied_in, self.is_copied_out);
-        (comes && goes) || ((comes || goes) && is_mixed)
+        ((comes || goes) && is_mixed) || (comes && goes && copies_exactly)
     }
 
     fn absorb(&mut self, next: &Summary) -> bool {

@@ -32,7 +32,7 @@ def retype_moves(text: str, seed: int, scalable: bool) -> str:
 
 def fix_vectors(text: str) -> str:
     """Undoes the scalable types, which a back end may not have."""
-    return text.replace("<vscale x ", "<")
+    return text.replace("<vscale x ", "<").replace(" vscale_range(1,1)", "")
 
 
 def expose_poison(text: str) -> str:

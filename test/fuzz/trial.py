@@ -114,8 +114,8 @@ class Trial:
         flags = [*_C_FLAGS, *self.target.flags, *self.pipeline.clang_flags, *unoptimised]
         execute(llvm("clang"), *flags, program, "-o", module)
         if self.generator == "objects":
-            # Few cost models have scalable vectors, and the default pipelines would ask them.
-            scalable = not self.pipeline.text.startswith("default")
+            # Few cost models have scalable vectors, so no pass that asks one may follow.
+            scalable = re.findall(r"rust-\w+", self.pipeline.text) == ["rust-sroa"]
             module.write_text(rewrites.retype_moves(module.read_text(), self.seed, scalable))
         return module
 

@@ -56,8 +56,9 @@ define void @one_pointer(ptr %from, ptr %to) {
   ret void
 }
 
-; EXACT-LABEL: @pointer_or_number(
-; EXACT-NEXT:  alloca
+; CHECK-LABEL: @pointer_or_number(
+; CHECK-NEXT:  alloca
+; CHECK-NOT:   {{ptrtoint|inttoptr}}
 define i64 @pointer_or_number(ptr %from, ptr %to) {
   %s = alloca i64
   call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 8, i1 false)
