@@ -22,7 +22,13 @@ impl Context {
     /// expect new functions, and a call in a funclet would need its pad.
     pub fn may_outline(&self) -> bool {
         let is_pad = |inst: Inst| matches!(inst.opcode(), Opcode::CatchPad | Opcode::CleanupPad);
-        !self.shared.walks_call_graph.get() && !self.function().instructions().any(is_pad)
+        // A new function would inherit these, and return from an interrupt or be exported too.
+        let is_special = ["interrupt", "wasm-export-name"]
+            .iter()
+            .any(|name| self.function().has_attribute(name));
+        !self.shared.walks_call_graph.get()
+            && !is_special
+            && !self.function().instructions().any(is_pad)
     }
 }
 

@@ -99,8 +99,7 @@ impl Declared for PolyOpt {
 impl FunctionPass for PolyOpt {
     fn run(&self, cx: &Context) -> Preserved {
         let has_report = self.report.open(cx);
-        let has_nest = || cx.loops().outermost().iter().any(|each| !each.is_innermost());
-        if cx.function().optimises_for_size() || !has_nest() || cx.target().is_gpu() {
+        if !has_nests(cx) {
             return Preserved::ALL;
         }
         let mut programs = Vec::new();
@@ -196,6 +195,14 @@ impl PolyOpt {
             ..target
         }
     }
+}
+
+/// Whether the function has nests, and is one in which they may be rewritten.
+fn has_nests(cx: &Context) -> bool {
+    !cx.function().optimises_for_size()
+        && !cx.function().has_attribute("noimplicitfloat")
+        && cx.loops().outermost().iter().any(|each| !each.is_innermost())
+        && !cx.target().is_gpu()
 }
 
 /// Whether its numbers are too large to plan with. Solving for the instances that meet may multiply

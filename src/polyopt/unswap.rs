@@ -5,11 +5,14 @@
 //! ```
 //!
 //! Then each access has one array, so the time loop can be modelled.
+//!
+//! Since it runs first, it also asks for the clean-up that gives a nest the preheader that it lacks.
 
 use std::ffi::CStr;
 
 use crate::llvm::{Context, Inst, Loop, Op, Phi, Preserved, Value};
 use crate::pass::{Declared, FunctionPass};
+use crate::scop::entry_of;
 
 const MAX_INSTRUCTIONS: usize = 300;
 /// Each unrolling takes LLVM through the outermost loop around it, and through the dominator tree.
@@ -28,9 +31,7 @@ impl Declared for Unswap {
 
 impl FunctionPass for Unswap {
     fn run(&self, cx: &Context) -> Preserved {
-        let function = cx.function();
-        let has_swap = || function.blocks().any(|block| block.phis().any(is_swapped));
-        if !has_swap() || function.optimises_for_size() || cx.target().is_gpu() {
+        if !super::has_nests(cx) {
             return Preserved::ALL;
         }
         let mut left = MAX_LOOPS;
@@ -38,7 +39,13 @@ impl FunctionPass for Unswap {
             let is_small = outermost.blocks().len() <= MAX_BLOCKS;
             let mut pending = vec![outermost];
             while let Some(l) = pending.pop() {
-                let swaps = !l.is_innermost() && l.header().phis().any(is_swapped);
+                if l.is_innermost() {
+                    continue;
+                }
+                if is_small && entry_of(l, cx.loops()).is_none() && calls_nothing(l) {
+                    cx.request_clean_up();
+                }
+                let swaps = l.header().phis().any(is_swapped);
                 if swaps && !(is_small && left > 0) {
                     cx.missed("TooLarge", l, || TOO_LARGE.into());
                     break;
@@ -54,6 +61,13 @@ impl FunctionPass for Unswap {
         }
         if left == MAX_LOOPS { Preserved::ALL } else { Preserved::NOTHING }
     }
+}
+
+fn calls_nothing(l: Loop) -> bool {
+    let code = l.blocks().into_iter().flat_map(|block| block.instructions());
+    code.filter_map(|inst| inst.as_call()).all(|call| {
+        call.intrinsic().is_some() || !call.may_write_memory() || call.touches_only_errno()
+    })
 }
 
 /// Whether it and another pointer of its block each take the other's value.

@@ -61,7 +61,7 @@ use std::ffi::CStr;
 pub use affine::{Affine, Conjunction, Polynomial, Set, Var};
 pub use model::*;
 pub use print::{PrintJson, PrintText, Require};
-pub use regions::Unmodelled;
+pub use regions::{Unmodelled, entry_of};
 pub use text::Names;
 
 use crate::llvm::{Analysis, Context};

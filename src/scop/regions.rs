@@ -12,7 +12,7 @@ use super::model::{Scop, Statement};
 use super::numbers::Numbers;
 use super::survey::Survey;
 use super::{Scops, limits};
-use crate::llvm::{Context, Inst, Loop, Op, Opcode, Value};
+use crate::llvm::{Block, Context, Inst, Loop, Loops, Op, Opcode, Value};
 
 /// How many loads may turn out to be unsafe before the loops, each at the cost of a new attempt.
 const MOST_PINNED: usize = 4;
@@ -72,6 +72,16 @@ pub fn find(cx: &Context) -> Scops {
     };
     let scops = loops.into_iter().filter_map(|l| finder.starting_at(l)).collect();
     Scops(scops, finder.unmodelled)
+}
+
+/// The one block from which a loop is entered, if a test could go at its end.
+pub fn entry_of(l: Loop, loops: Loops) -> Option<Block> {
+    let mut sources = l.header().predecessors().filter(|&from| !l.contains(from));
+    sources.next().filter(|&entry| {
+        sources.next().is_none()
+            && loops.around(entry) == l.parent()
+            && matches!(entry.terminator().op(), Op::Jump(_) | Op::Branch(..) | Op::Switch(_))
+    })
 }
 
 /// Of the copies that unswitching has made of a nest, only the fullest leads on to the next loop.
@@ -137,13 +147,7 @@ impl Finder<'_> {
         if let Some(obstacle) = size.obstacle {
             return Err(obstacle);
         }
-        let mut sources = first.header().predecessors().filter(|&from| !first.contains(from));
-        let entry = sources.next().filter(|&entry| {
-            sources.next().is_none()
-                && self.cx.loops().around(entry) == first.parent()
-                && !self.claimed.contains(&entry)
-                && matches!(entry.terminator().op(), Op::Jump(_) | Op::Branch(..) | Op::Switch(_))
-        });
+        let entry = entry_of(first, self.cx.loops()).filter(|entry| !self.claimed.contains(entry));
         let entry = entry.ok_or(Why::Entry.at(first.header().terminator()))?;
         let (mut line, mut last) = (Line { entry, items: vec![Item::Loop(first)] }, first);
         while let Some(way) = self.ways.get(&last).filter(|_| line.loops().count() < limits::NESTS)

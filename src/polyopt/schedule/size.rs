@@ -129,8 +129,8 @@ impl Search<'_> {
             true => 2 * block,
             // A masked vector of strided cells is put together a lane at a time.
             false if gathers => block.min(32),
-            // Transposing for a pack takes over half a vector to pay, and a triangle fills only half.
-            false if !are_packed.is_empty() => lanes.min(if is_triangle { lanes } else { 9 }),
+            // A transposed pack needs most lanes to pay, and a triangle fills only half.
+            false if !are_packed.is_empty() && is_triangle => lanes,
             false => lanes.min(8),
         };
         let mut widths =
