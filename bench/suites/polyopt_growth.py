@@ -17,4 +17,5 @@ from bench.suites.scops_time import (
 def run(options: Options) -> None:
     shapes = bodies() | named({nests: 16, regions: 40, inner_regions: 40})
     scaling(options, f"{LOOPS},rust-polyopt<always;outline>", shapes)
-    scaling(options, f"{LOOPS},rust-polyopt-unswap", named({swaps: 60, inner_swaps: 60}))
+    shapes = named({swaps: 4, inner_swaps: 3}) | {"swaps, past the limit": (swaps, 60)}
+    scaling(options, f"{LOOPS},rust-polyopt-unswap", shapes)

@@ -17,9 +17,11 @@ use crate::scop::entry_of;
 const MAX_INSTRUCTIONS: usize = 300;
 /// Each unrolling takes LLVM through the outermost loop around it, and through the dominator tree.
 const MAX_BLOCKS: usize = 400;
-const MAX_LOOPS: usize = 8;
+const MAX_UNROLLED: usize = 8;
+/// In the function. ScalarEvolution takes the cube of the number of loops before the one it counts.
+const MAX_LOOPS: usize = 80;
 const TOO_LARGE: &str =
-    "left a loop that swaps two buffers: the function has too many, or too large a loop round it";
+    "left a loop that swaps two buffers: the function has too many loops, or too large a one";
 
 #[derive(Default)]
 pub struct Unswap;
@@ -34,7 +36,9 @@ impl FunctionPass for Unswap {
         if !super::has_nests(cx) {
             return Preserved::ALL;
         }
-        let mut left = MAX_LOOPS;
+        let loops = cx.loops().outermost().into_iter().flat_map(super::nest_of).count();
+        let (mut left, mut preserved) =
+            (if loops <= MAX_LOOPS { MAX_UNROLLED } else { 0 }, Preserved::ALL);
         for outermost in cx.loops().outermost() {
             let is_small = outermost.blocks().len() <= MAX_BLOCKS;
             let mut pending = vec![outermost];
@@ -53,13 +57,13 @@ impl FunctionPass for Unswap {
                     cx.remark("Unswapped", l, || "unrolled a loop that swaps two buffers".into());
                     cx.unroll(l, 2);
                     cx.request_clean_up();
-                    left -= 1;
+                    (left, preserved) = (left - 1, Preserved::NOTHING);
                 } else {
                     pending.extend(l.children());
                 }
             }
         }
-        if left == MAX_LOOPS { Preserved::ALL } else { Preserved::NOTHING }
+        preserved
     }
 }
 
