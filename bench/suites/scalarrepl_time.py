@@ -2,7 +2,7 @@
 
 from bench.options import Options
 from bench.passes import scaling
-from bench.suites.sroa_time import function, guarded, show
+from bench.suites.sroa_time import function, guarded, repeated, show
 
 _ARRAY = "%s{0} = alloca [4 x i32]\nstore <4 x i32> zeroinitializer, ptr %s{0}, align 4"
 
@@ -31,6 +31,12 @@ def objects(n: int) -> str:
     return function(map(_ARRAY.format, range(n)), steps, (show(k, f"%s{k}") for k in range(n)))
 
 
+def loops(n: int) -> str:
+    """One array is written in many loops."""
+    steps = (repeated(k, _access(k, 0) + f"store i32 {k}, ptr %p{k}", "%in") for k in range(n))
+    return function([_ARRAY.format(0)], steps, [show(0, "%s0")])
+
+
 def run(options: Options) -> None:
-    shapes = {each.__name__: (each, 1200) for each in (accesses, blocks, objects)}
+    shapes = {each.__name__: (each, 1200) for each in (accesses, blocks, objects, loops)}
     scaling(options, "rust-scalarrepl<force>", shapes)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bench.options import Options
 from bench.passes import compare_on_programs, scaling
 from bench.programs import Stage
+from bench.suites.sroa_time import repeated
 
 _HEADER = """target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %row, i64 %stride, i64 %mask) {
@@ -55,8 +56,12 @@ def quotients(k: int) -> str:
     return divide + _store(k, f"%d{k}")
 
 
+def loops(k: int) -> str:
+    return repeated(k, "".join(map(many_columns, range(k, k + 4))), "%q") if k % 4 == 0 else ""
+
+
 def run(options: Options) -> None:
     compare_on_programs(options, "slsr", "rust-slsr", Stage.O2)
-    steps = (unrelated, one_column, many_columns, guarded_column, long_sum, quotients)
+    steps = (unrelated, one_column, many_columns, guarded_column, long_sum, quotients, loops)
     shapes = {step.__name__.replace("_", " "): (function(step), 3000) for step in steps}
     scaling(options, "rust-slsr", shapes)

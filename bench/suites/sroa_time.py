@@ -25,6 +25,13 @@ def guarded(k: int, body: str) -> str:
     return f"{test}then{k}:\n{body}\nbr label %join{k}\njoin{k}:"
 
 
+def repeated(k: int, body: str, pointer: str) -> str:
+    """A loop that ends when the bit at `pointer` says so."""
+    test = f"%again{k} = load volatile i1, ptr {pointer}\n"
+    latch = f"br i1 %again{k}, label %loop{k}, label %after{k}\nafter{k}:"
+    return f"br label %loop{k}\nloop{k}:\n{body}\n{test}{latch}"
+
+
 def show(k: int, pointer: str) -> str:
     return f"%v{k} = load i32, ptr {pointer}\nstore volatile i32 %v{k}, ptr %out"
 

@@ -51,7 +51,7 @@ class Writer:
         kinds += [self.tail, self.picked, self.lookup, self.move, self.watched, self.dead]
         kinds += [self.shift, self.partly, self.relay]
         # These reach their rewrites least often.
-        kinds += [self.watched, self.dead, self.cursor]
+        kinds += [self.watched, self.dead, self.cursor, self.lookup, self.lookup]
         # A program that used every kind would never leave an object worth promoting.
         self.kinds = [self.read, self.write, *random.sample(kinds, random.randint(1, 6))]
 
