@@ -39,7 +39,8 @@ impl FunctionPass for Unswap {
         let loops = cx.loops().outermost().into_iter().flat_map(super::nest_of).count();
         let (mut left, mut preserved) =
             (if loops <= MAX_LOOPS { MAX_UNROLLED } else { 0 }, Preserved::ALL);
-        for outermost in cx.loops().outermost() {
+        // In the order of the program, since earlier loops are the cheaper to count.
+        for outermost in cx.loops().outermost().into_iter().rev() {
             let is_small = outermost.blocks().len() <= MAX_BLOCKS;
             let mut pending = vec![outermost];
             while let Some(l) = pending.pop() {
@@ -59,7 +60,7 @@ impl FunctionPass for Unswap {
                     cx.request_clean_up();
                     (left, preserved) = (left - 1, Preserved::NOTHING);
                 } else {
-                    pending.extend(l.children());
+                    pending.extend(l.children().into_iter().rev());
                 }
             }
         }
