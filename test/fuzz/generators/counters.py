@@ -102,7 +102,8 @@ LOOPS = [
     "{ u32 x = lo, y = lo; for (u32 j = (u8)m; j; j--, x += (u32)k + 3, y += k, y += K)"
     " sink(x * y); }",
     "{ u32 x = k, y = k; for (u32 j = (u8)m; j; j--, x += 2 * K, y += K, y += K) sink(x * y); }",
-    "for (u32 x = k, y = x + n, j = (u8)m; j; j--, x = y, y += n) sink(x ^ y);",
+    "for (u32 x = k, y = x + n, z = m, v = z + n, j = 9 * K; j; j--, x = y, y += n, z = v, v += n)"
+    " sink(x * y ^ z * v);",
     "for (u32 x = k, y = x + n - n, j = (u8)m; j; j--, x += K, y += K) sink(x * y);",
     "for (u32 j = (u8)k; j != (K == 2) && j - 1 < (u32)m && A[j] % 31; j--) s += C[j];",
     "for (u32 j = (u8)k; ((j != 0) & (j - 1 < (u32)m)) | (K == 2 && j == 9); j--) sink(j);",
@@ -129,8 +130,9 @@ LOOPS = [
     " + (i64)(float)(j * K) + (i32)(float)(j * 0x40001);",
     "for (i32 j = 0; j < (u8)m; j++) s = s * 3 + __builtin_elementwise_add_sat(j, K)"
     " + __builtin_elementwise_sub_sat(j, K) + __builtin_elementwise_add_sat(j, 0x7fffff00 + K);",
-    "for (i32 j = (u8)k; j >= 0; j--) { if (j >= (i32)m) break; sink(j); }",
-    "for (i32 j = (u8)k; j < 300; j++) { if (j < (i32)n) break; sink(j); }",
+    "for (i32 j = (u8)k; j >= 0; j--) { if (j >= (i32)m) break; sink(j); if (j > (i32)hi) break; }",
+    "for (i32 j = (u8)k; j < 300; j++) { if (j < (i32)n) break; sink(j);"
+    " if (j <= (i32)lo) break; }",
     "for (u64 j = 0, e = (u8)m; j * 2 < e * 2; j++) { if (j * 4 == e * 4 + (K & 4)) break;"
     " if (j * 8 == e * 8) break; sink(j); }",
     "{ u8 *p = (u8 *)A, *q = (u8 *)C; for (; p != (u8 *)A + 40; p++, q++) {"
