@@ -15,13 +15,15 @@ class Target:
     runner: tuple[str, ...] = ()
 
 
-def _emulated(name: str, emulator: str, *processors: str) -> Target:
+def _emulated(name: str, cpu: str, *processors: str) -> Target:
     flags = (f"--target={name}-linux-gnu", "-static")
-    return Target(name, 1, processors, flags, (emulator, "-cpu", "max"))
+    return Target(name, 1, processors, flags, (f"qemu-{name}", "-cpu", cpu))
 
 
 # SSE keeps the x87's extra precision out of the results.
 _32_BITS = ("--target=i686-linux-gnu", "-static", "-msse2", "-fforce-enable-int128")
+# With longer vectors, even stock clang's code gives wrong results under qemu 7.2.
+_SVE = "max,sve-default-vector-length=16"
 
 TARGETS = {
     target.name: target
@@ -29,8 +31,8 @@ TARGETS = {
         Target("host", 12, ("-march=native", "-march=native", "-march=x86-64", "-mavx2")),
         Target("i686", 2, ("-msse2", "-mavx2"), _32_BITS),
         # Big-endian.
-        _emulated("s390x", "qemu-s390x", "-march=z10", "-march=z14"),
-        _emulated("aarch64", "qemu-aarch64", "-march=armv8-a", "-march=armv8.2-a+sve"),
+        _emulated("s390x", "max", "-march=z10", "-march=z14"),
+        _emulated("aarch64", _SVE, "-march=armv8-a", "-march=armv8.2-a+sve"),
     )
 }
 

@@ -97,7 +97,8 @@ int main(int argc, char **argv) {
   const size_t margin = (1ul << 30) - (1ul << 20);
 #endif
   // With 32 bits, which addresses overflow depends on the place, so each build asks for the same.
-  u8 *mapping = mmap((void *)(1ul << 30), 2 * margin, PROT_NONE,
+  // From here, 2^30 and 2^31 bytes away are unmapped.
+  u8 *mapping = mmap((void *)(1ul << 28), 2 * margin, PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   FILE *expected = argc > 1 ? fopen(argv[1], "r") : NULL;
   if (mapping == MAP_FAILED || (argc > 1 && !expected)) {
