@@ -11,7 +11,7 @@ die() {
 
 # Prints the comment at the top of the running script.
 usage() {
-  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  sed -n '2,/^\([^#]\|$\)/s/^# \{0,1\}//p' "$0"
 }
 
 # Puts LLVM 22's tools first on PATH: a bare `opt` or `clang` may be another version.
